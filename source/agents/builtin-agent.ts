@@ -1,0 +1,68 @@
+import type {Message, Model} from '../engines/conversation.js';
+import type {ToolCall} from '../journal/transcript.js';
+import type {TrialLink} from '../trial/link.js';
+import {toolCallText} from '../trial/tool-call-text.js';
+import type {Workspace} from '../workspace/types.js';
+import type {World} from '../workspace/world.js';
+import {workspaceToolNames, type AgentOptions, type Reply, type TrialAgent} from './define.js';
+import {specOfTool, useTool} from './toolbox.js';
+import {workspaceTools} from './workspace-tools.js';
+
+const defaultSystem = 'You are working alone on a task, and no one will answer questions. Use your tools where they help. When the task is done, reply with your answer or a short account of what you did.';
+
+export function builtinAgent(options: AgentOptions, model: Model, {world, workspace, link}: {world: World; workspace: Workspace; link: TrialLink}): TrialAgent {
+	const {system = defaultSystem, maxTurns = 50, temperature, maxTokens, reasoningEffort, tools: ownTools = []} = options;
+	const offered: readonly string[] = options.workspaceTools ?? workspaceToolNames;
+	const tools = [
+		...workspaceTools(async () => world.sandbox()).filter(({name}) => offered.includes(name) && !ownTools.some(own => own.name === name)),
+		...ownTools,
+	];
+	const specs = tools.map(tool => specOfTool(tool));
+	const messages: Message[] = [];
+
+	async function carryOut(call: ToolCall): Promise<void> {
+		link.doing({kind: 'tool', text: toolCallText(call)});
+		const startedAt = performance.now();
+		const result = await useTool(tools, call, workspace);
+		link.record({
+			kind: 'tool', id: call.id, name: call.name, ...result, durationMs: Math.round(performance.now() - startedAt),
+		});
+		messages.push({role: 'tool', call, ...result});
+	}
+
+	async function work(): Promise<Reply> {
+		let text = '';
+		for (let turn = 1; turn <= maxTurns; turn++) {
+			const reply = await model({
+				role: 'subject', system, messages, tools: specs, temperature, maxTokens, reasoningEffort,
+			});
+			// A call that was cut short is not one to run.
+			const toolCalls = reply.stop === 'done' ? reply.toolCalls : [];
+			text = reply.text || text;
+			messages.push({
+				role: 'assistant', text: reply.text, toolCalls, carried: reply.carried,
+			});
+			if (toolCalls.length === 0) {
+				return {text, stopReason: reply.stop};
+			}
+
+			for (const call of toolCalls) {
+				await carryOut(call);
+			}
+		}
+
+		return {text, stopReason: 'max-turns'};
+	}
+
+	return {
+		async request(prompt) {
+			if (messages.length === 0 && system) {
+				link.record({kind: 'system', text: system});
+			}
+
+			link.record({kind: 'user', text: prompt});
+			messages.push({role: 'user', text: prompt});
+			return work();
+		},
+	};
+}

@@ -1,0 +1,46 @@
+import type {ToolSpec} from '../engines/conversation.js';
+import type {ToolCall} from '../journal/transcript.js';
+import {limits} from '../plan/limits.js';
+import {clip} from '../support/clip.js';
+import {messageOf} from '../support/input-error.js';
+import {TrialFault} from '../trial/fault.js';
+import type {Workspace} from '../workspace/types.js';
+import type {StandardSchema, Tool} from './tool.js';
+
+export type ToolResult = {text: string; failed: boolean};
+
+const standardOf = ({parameters}: Tool<never>): StandardSchema<unknown>['~standard'] | undefined => (parameters as Partial<StandardSchema<unknown>> | undefined)?.['~standard'];
+
+export function specOfTool(tool: Tool<never>): ToolSpec {
+	const {$schema: _, ...parameters} = standardOf(tool)?.jsonSchema.input({target: 'draft-07'}) ?? (tool.parameters as ToolSpec['parameters'] | undefined) ?? {type: 'object', properties: {}};
+	return {name: tool.name, description: tool.description, parameters};
+}
+
+/** A bad call is the model's mistake: it is told, and goes on. */
+export async function useTool(tools: Array<Tool<never>>, call: ToolCall, workspace: Workspace): Promise<ToolResult> {
+	try {
+		const tool = tools.find(({name}) => name === call.name);
+		if (!tool) {
+			throw new Error(`There is no tool "${call.name}". The tools are: ${tools.map(({name}) => name).join(', ')}.`);
+		}
+
+		const output = await tool.execute(await inputFor(tool, call.input) as never, {workspace});
+		return {text: clip(typeof output === 'string' ? output : JSON.stringify(output) ?? 'Done.', limits.toolResultCharacters), failed: false};
+	} catch (error) {
+		if (error instanceof TrialFault) {
+			throw error;
+		}
+
+		return {text: clip(`Error: ${messageOf(error)}`, limits.toolResultCharacters), failed: true};
+	}
+}
+
+async function inputFor(tool: Tool<never>, text: string): Promise<unknown> {
+	const input: unknown = JSON.parse(text.trim() || '{}');
+	const checked = await standardOf(tool)?.validate(input);
+	if (checked?.issues) {
+		throw new Error(checked.issues.map(({path = [], message}) => `${path.join('.')}: ${message}`).join('; '));
+	}
+
+	return checked ? checked.value : input;
+}

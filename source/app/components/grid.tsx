@@ -1,0 +1,119 @@
+import type {ReactElement} from 'react';
+import type {Slot} from '../../plan/trial-id.js';
+import {cut, fit} from '../../reports/fit.js';
+import {paint, type Paint} from '../../reports/paint.js';
+import {costText, glyphOf, scoreText} from '../../reports/wording.js';
+import {summarizeCell} from '../../results/cell-summary.js';
+import {flagOf, pendingSpend} from '../../results/live.js';
+import {trialAt, type RunState} from '../../results/state.js';
+import type {Interval} from '../../results/statistics.js';
+import {safeLine} from '../../support/safe-text.js';
+import {positionOf, slotAt} from '../cursor.js';
+import type {GridLayout} from '../layout.js';
+import type {AppState} from '../store.js';
+import {spinner} from './drawing.js';
+import {Lines} from './lines.js';
+
+type Props = {readonly app: AppState; readonly layout: GridLayout; readonly cursor: Slot; readonly width: number};
+
+/** Cells × trials. Only the page that holds the cursor is drawn. */
+export function Grid({app, layout, cursor, width}: Props): ReactElement {
+	const {state} = app.feed;
+	const {plan} = state;
+	const {trialsPerLine, linesPerCell, visibleCells, nameWidth, trialsWidth, scoreWidth, costWidth} = layout;
+	const pageSize = trialsPerLine * linesPerCell;
+	const first = Math.floor(positionOf(plan, cursor) / pageSize) * pageSize;
+	const firstCell = Math.min(Math.floor(cursor.cell / visibleCells) * visibleCells, plan.cells.length - visibleCells);
+	const [score] = plan.measures;
+	const scale = scaleOfScore(state);
+	const row = (name: string, trials: string, scored: string, cost: string): string => `${fit(name, nameWidth)} ${trials} ${fit(scored, scoreWidth)}${costWidth > 0 ? fit(cost, costWidth, 'right') : ''}`;
+
+	const cellsTitle = visibleCells < plan.cells.length ? `${firstCell + 1}–${firstCell + visibleCells}/${plan.cells.length}` : 'cell';
+	const lines = [paint.faint(row(cellsTitle, fit(tasksTitle(state, layout, first), trialsWidth), score ? `${cut(safeLine(score.name), scoreWidth - 9)} (bounds)` : 'completed', 'cost'))];
+	for (let cell = firstCell; cell < firstCell + visibleCells; cell++) {
+		const {coverage, measures} = summarizeCell(state, cell);
+		const name = cut(safeLine(plan.cells[cell]!.id), nameWidth, 'middle');
+		for (let line = 0; line < linesPerCell; line++) {
+			const trials = trialsLine({
+				app, layout, cursor, scale,
+			}, cell, first + (line * trialsPerLine));
+			lines.push(line > 0
+				? row('', trials, '', '')
+				: row(
+					cell === cursor.cell ? paint.strong(name) : name,
+					trials,
+					score ? scoreText(score, measures[score.name]!) : `${coverage.completed} of ${coverage.executed}`,
+					costText(state.cells[cell]!.spend, pendingSpend(app.feed, cell).usd),
+				));
+		}
+	}
+
+	return <Lines lines={lines} width={width}/>;
+}
+
+function tasksTitle({plan}: RunState, {trialsPerLine, linesPerCell, taskWidth}: GridLayout, first: number): string {
+	const perCell = plan.tasks.length * plan.settings.trials;
+	if (perCell <= trialsPerLine && taskWidth >= 5) {
+		return ` ${plan.tasks.map(({id}) => fit(cut(safeLine(id), taskWidth - 1), taskWidth)).join('')}`.trimEnd();
+	}
+
+	const end = Math.min(perCell, first + (trialsPerLine * linesPerCell));
+	const [noun, each] = plan.settings.trials > trialsPerLine ? ['trials', 1] : ['tasks', plan.settings.trials];
+	return ` ${first > 0 ? '◂ ' : ''}${noun} ${(first / each) + 1}–${end / each} of ${perCell / each}${end < perCell ? ' ▸' : ''}`;
+}
+
+function scaleOfScore(state: RunState): Interval | undefined {
+	const [score] = state.plan.measures;
+	const ends = score?.type === 'number'
+		? state.cells.map((_, cell) => summarizeCell(state, cell).measures[score.name]!).flatMap(({min, max}) => min === undefined ? [] : [min, max!])
+		: [];
+	return ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : undefined;
+}
+
+function trialsLine({app, layout, cursor, scale}: Omit<Props, 'width'> & {scale: Interval | undefined}, cell: number, first: number): string {
+	const {plan} = app.feed.state;
+	const {trials} = plan.settings;
+	const {stride, taskWidth, trialsPerLine, trialsWidth} = layout;
+	const columns = Array.from({length: trialsWidth}, (): [string, Paint] => [' ', paint.plain]);
+	const end = Math.min(first + trialsPerLine, plan.tasks.length * trials);
+	for (let position = first; position < end; position++) {
+		const offset = position - first;
+		const column = 1 + (trials > trialsPerLine ? offset * stride : (Math.floor(offset / trials) * taskWidth) + ((offset % trials) * stride));
+		const [glyph, colour] = glyphAt(app, slotAt(plan, cell, position), scale);
+		const isCursor = cell === cursor.cell && position === positionOf(plan, cursor);
+		columns[column] = [glyph, isCursor && stride === 1 ? text => paint.selected(colour(text)) : colour];
+		if (isCursor && stride === 2) {
+			columns[column - 1] = ['[', paint.strong];
+			columns[column + 1] = [']', paint.strong];
+		}
+	}
+
+	return paintRuns(columns);
+}
+
+function glyphAt({feed, now}: AppState, slot: Slot, scale: Interval | undefined): [string, Paint] {
+	const trial = trialAt(feed.state, slot);
+	if (trial?.latest.status === 'running') {
+		return [spinner(now, slot.task + slot.attempt + slot.cell), flagOf(feed, trial, now) ? paint.bad : paint.active];
+	}
+
+	return trial ? glyphOf(trial.latest, feed.state.plan.measures[0], scale) : ['·', paint.faint];
+}
+
+/** One escape sequence for each stretch of a colour, not for each trial. */
+function paintRuns(columns: Array<[string, Paint]>): string {
+	let line = '';
+	let text = '';
+	let current: Paint = paint.plain;
+	for (const [glyph, colour] of columns) {
+		if (colour !== current && (glyph !== ' ' || !Object.values<Paint>(paint).includes(current))) {
+			line += current(text);
+			text = '';
+			current = colour;
+		}
+
+		text += glyph;
+	}
+
+	return line + current(text);
+}

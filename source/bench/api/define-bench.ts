@@ -1,0 +1,51 @@
+import type {AgentDefinition} from '../../agents/define.js';
+import type {Engine} from '../../engines/define.js';
+import type {TestsOptions} from '../../workspace/types.js';
+import type {TestContext} from './registry.js';
+
+export type WorkspaceConfig = {
+	/** The folder that each trial gets a copy of, from the bench's own; `false` for none. @default './workspace' */
+	source?: string | false;
+	/** Files to write over that copy, by path. */
+	files?: Record<string, string>;
+	tests?: TestsOptions;
+};
+
+export type BenchConfig = {
+	workspace?: string | WorkspaceConfig & {
+		/** Whose end states to keep whole, beside the diff. @default 'failed' */
+		retain?: 'always' | 'failed' | 'never';
+	};
+	/** An engine, or text such as 'openai/gpt-5'. */
+	model?: Engine | string;
+	agent?: AgentDefinition;
+	/** What varies: `model`, `agent`, `agent.<option>`, or any key of your own, which tests read from `cell`. */
+	matrix?: Record<string, readonly unknown[]> & {model?: ReadonlyArray<Engine | string>; agent?: readonly AgentDefinition[]};
+	/** Attempts at each task in each cell. @default 1 */
+	trials?: number;
+	/** Trials at once. @default 4 */
+	concurrency?: number;
+	/** For each trial. @default '10m' */
+	timeout?: string | number;
+	/** In dollars, such as '$0.50'. */
+	budget?: {perTrial?: string | number; total?: string | number};
+	/** Dollars a million tokens, by model id. `maxOutput` is the most tokens that the model can write in one reply. */
+	prices?: Record<string, {input: number; output: number; cacheRead?: number; cacheWrite?: number; maxOutput?: number}>;
+	/** What to open in the sandbox. By default, nothing. */
+	sandbox?: {
+		network?: boolean;
+		/** Ports on this machine's loopback. */
+		ports?: number[];
+		/** Files and folders, read-only. */
+		read?: string[];
+		/** The names of variables to pass in, or names with their values. */
+		env?: string[] | Record<string, string>;
+	};
+	/** Runs in every trial, after the workspace is copied and before the agent boots. */
+	setup?: (context: Omit<TestContext, 'agent'>) => unknown;
+};
+
+/** `Schema` declares the measures. It is read from this file's source, with its doc tags; its first key is the score. */
+export function defineBench<Schema extends object = Record<never, never>>(config: BenchConfig = {}): BenchConfig & {readonly schema?: Schema} {
+	return config;
+}

@@ -1,0 +1,18 @@
+const shown = (value: unknown): string => typeof value === 'object' ? JSON.stringify(value) : String(value as string);
+
+/** Fills in `$key` and `$key.path` from an object, `%s` and its like from a value or an array, and `%#` with the index. */
+export function titleForRow(title: string, row: unknown, index: number): string {
+	const values: unknown[] = Array.isArray(row) ? [...row as unknown[]] : [row];
+	return title.replaceAll(/%[sdifjop#%]|\$(\w+(?:\.\w+)*)/g, (placeholder, keys?: string) => {
+		if (placeholder === '%%' || placeholder === '%#') {
+			return placeholder === '%%' ? '%' : String(index);
+		}
+
+		let value = keys ? row : values.shift();
+		for (const key of keys?.split('.') ?? []) {
+			value = typeof value === 'object' ? (value as Record<string, unknown> | null)?.[key] : undefined;
+		}
+
+		return value === undefined ? placeholder : shown(value);
+	});
+}

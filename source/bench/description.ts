@@ -1,0 +1,40 @@
+import type {Cell, Settings} from '../plan/plan.js';
+import type {WorkspaceConfig} from './api/define-bench.js';
+import type {ConfigPath} from './syntax/config-nodes.js';
+
+/** A mistake that a worker found: at a known place, or at a path in the config, whose place the runner can look up. */
+export type Mistake = {message: string; place?: string; path?: ConfigPath};
+
+export type DescribedTask = {
+	id: string;
+	file: string;
+	place?: string;
+	tags: string[];
+	timeoutMs?: number;
+	/** The bench's, with the task's own over it. */
+	workspace: WorkspaceConfig;
+	/** Of its row, where `it.each` made it. */
+	rowHash?: string;
+};
+
+export type DescribedCell = Omit<Cell, 'hash'> & {
+	/** The index of its value on each axis of the matrix. */
+	picks: number[];
+	/** Of all that is plain data in it. */
+	dataHash: string;
+	/** Where its functions are in the config. */
+	codePaths: ConfigPath[];
+};
+
+/** What a worker learns by loading a bench, as plain JSON. */
+export type Description = {
+	tasks: DescribedTask[];
+	cells: DescribedCell[];
+	settings: Settings;
+	sandboxValues: Record<string, string>;
+	hasSetup: boolean;
+	skipped: number;
+	isNarrowedByOnly: boolean;
+};
+
+export type Described = {description: Description} | {mistakes: Mistake[]};

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type {Measure} from '../plan/plan.js';
+import {builtFile} from '../support/installation.js';
+
+/** Lets an editor find trialgrid without an install, and check each `observe` against the schema. */
+export function writeGeneratedTypes(root: string, measures: Measure[]): void {
+	const directory = path.join(root, '.bench');
+	const tsconfig = {
+		compilerOptions: {
+			target: 'es2023',
+			module: 'preserve',
+			moduleResolution: 'bundler',
+			allowImportingTsExtensions: true,
+			strict: true,
+			skipLibCheck: true,
+			noEmit: true,
+			paths: {trialgrid: [builtFile('types/index.d.ts')]},
+			typeRoots: [path.join(root, 'node_modules/@types'), builtFile('../node_modules/@types'), builtFile('../../@types')],
+			types: ['node'],
+		},
+		include: ['measures.d.ts', '../bench.config.ts', '../tests'],
+	};
+	const files = {
+		'.gitignore': '*\n',
+		'tsconfig.json': JSON.stringify(tsconfig, undefined, '\t') + '\n',
+		'measures.d.ts': `// Generated from the schema in bench.config.ts by "trialgrid list" and "trialgrid run".
+import 'trialgrid';
+
+declare module 'trialgrid' {
+	interface Measures {
+${measures.map(measure => member(measure)).join('')}	}
+}
+`,
+	};
+
+	try {
+		fs.mkdirSync(directory, {recursive: true});
+		for (const [name, content] of Object.entries(files)) {
+			fs.writeFileSync(path.join(directory, name), content);
+		}
+	} catch {
+		// A read-only bench can still be listed, and a run says why it cannot be recorded.
+	}
+}
+
+function member({name, type, labels, description}: Measure): string {
+	const doc = description ? `\t\t/** ${description} */\n` : '';
+	return `${doc}\t\t${JSON.stringify(name)}: ${labels?.map(label => JSON.stringify(label)).join(' | ') ?? type};\n`;
+}

@@ -1,0 +1,140 @@
+import path from 'node:path';
+import {applyOverrides} from '../plan/apply-overrides.js';
+import {hashOf} from '../plan/hash.js';
+import type {
+	Cell, Measure, Overrides, Plan, Task,
+} from '../plan/plan.js';
+import {InputError, messageOf} from '../support/input-error.js';
+import {shownPath} from '../support/paths.js';
+import type {WorkerPool} from '../workers/pool.js';
+import {bundleBench, type Bundle} from './bundle.js';
+import type {Described, Description, Mistake} from './description.js';
+import {writeGeneratedTypes} from './generated-types.js';
+import {BenchHasher, isLocal} from './hashes.js';
+import type {BenchFiles} from './locate.js';
+import {placeInConfig} from './syntax/config-nodes.js';
+import {misspeltMeasures} from './syntax/misspelt-measures.js';
+import {readSchema} from './syntax/read-schema.js';
+import {parseSource, type SourceFile} from './syntax/source-file.js';
+import {Templates} from './templates.js';
+import type {DescribeJob} from './worker/describe.js';
+
+export type LoadedBench = {
+	plan: Plan;
+	bundle: string;
+	/** How a worker finds each task and cell again, by id. */
+	tasks: Map<string, {file: string; template?: string}>;
+	picks: Map<string, number[]>;
+	sandboxValues: Record<string, string>;
+	/** Folders that no agent may read. */
+	sealed: string[];
+	misspellings: string[];
+	skipped: number;
+	isNarrowedByOnly: boolean;
+};
+
+const loadTimeoutMs = 60_000;
+
+/** Turns a bench's folder into a plan. The author's code runs in a worker, here as in a trial. */
+export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, scratch}: {pool: WorkerPool; scratch: string}): Promise<LoadedBench> {
+	const {root} = bench;
+	const bundle = await bundleBench(bench, scratch);
+	const config = bench.config === undefined ? undefined : parseSource(bench.config);
+	const [described, measures] = await Promise.all([describe(pool, {bundle: bundle.file, root, models: overrides.models}), config ? readSchema(config) : []]);
+	writeGeneratedTypes(root, measures);
+	if ('mistakes' in described) {
+		throw explained(described.mistakes, config);
+	}
+
+	const {description} = described;
+	const hasher = new BenchHasher(root, bundle.inputs, config);
+	const templates = new Templates(root, scratch);
+	const shared = sharedHash(description, measures, hasher, root);
+	const sealed = new Set(['fixtures', 'tests', '.bench', '.env'].map(name => path.join(root, name)));
+	const whereabouts: LoadedBench['tasks'] = new Map();
+
+	const tasks = description.tasks.map(({id, file, place, tags, timeoutMs, workspace, rowHash}): Task => {
+		try {
+			const {template, hidden} = templates.copyFor(workspace);
+			whereabouts.set(id, {file, template});
+			sealed.add(hidden ?? path.join(root, 'fixtures'));
+			// Folders count by what is in them, not by their paths.
+			const grading = {...workspace.tests, hidden: typeof workspace.tests?.hidden === 'object' ? workspace.tests.hidden.to : undefined};
+			const hash = hashOf([id, shared, hasher.code(file), rowHash, timeoutMs, workspace.files, grading, hasher.folder(template), hasher.folder(hidden)]);
+			return {
+				id, hash, tags, timeoutMs,
+			};
+		} catch (error) {
+			throw explained([{message: messageOf(error), place, path: ['workspace']}], config);
+		}
+	});
+	const cells = description.cells.map(({picks: _, dataHash, codePaths, ...cell}): Cell => ({...cell, hash: hashOf([dataHash, codePaths.map(at => hasher.configCode(at))])}));
+	refuseTwins(cells, config);
+
+	return {
+		plan: applyOverrides({
+			bench: bench.about, measures, tasks, cells, settings: description.settings,
+		}, overrides),
+		bundle: bundle.file,
+		tasks: whereabouts,
+		picks: new Map(description.cells.map(({id, picks}) => [id, picks])),
+		sandboxValues: description.sandboxValues,
+		sealed: [...sealed],
+		misspellings: findMisspellings(bundle, root, measures),
+		skipped: description.skipped,
+		isNarrowedByOnly: description.isNarrowedByOnly,
+	};
+}
+
+async function describe(pool: WorkerPool, job: DescribeJob): Promise<Described> {
+	const signal = AbortSignal.timeout(loadTimeoutMs);
+	let loading = 'the bench';
+	try {
+		return await pool.run<Described>('describe', job, {
+			signal,
+			link: {
+				doing({text}) {
+					loading = shownPath(path.join(job.root, text));
+				},
+			},
+		});
+	} catch (error) {
+		throw new InputError(`${loading}: ${signal.aborted ? `still loading after ${loadTimeoutMs / 1000} s.` : `could not be loaded. ${messageOf(error)}`}`);
+	}
+}
+
+/** What every task of the bench has in common. How a measure is worded is no part of it. */
+function sharedHash({hasSetup, settings, sandboxValues}: Description, measures: Measure[], hasher: BenchHasher, root: string): string {
+	return hashOf([
+		measures.map(({description: _, unit: __, ...measure}) => measure),
+		hasSetup && hasher.configCode(['setup']),
+		settings.sandbox,
+		sandboxValues,
+		hasher.folder(path.join(root, 'fixtures')),
+	]);
+}
+
+function refuseTwins(cells: Cell[], config: SourceFile | undefined): void {
+	const seen = new Map<string, string>();
+	for (const {id, hash} of cells) {
+		if (seen.has(hash)) {
+			throw explained([{message: `The cells "${seen.get(hash)}" and "${id}" are the same. To repeat a cell, raise "trials".`, path: ['matrix']}], config);
+		}
+
+		seen.set(hash, id);
+	}
+}
+
+function findMisspellings({inputs}: Bundle, root: string, measures: Measure[]): string[] {
+	return Object.entries(inputs)
+		.filter(([file, {imports}]) => isLocal(file) && imports.some(imported => imported.path === 'host:trialgrid'))
+		.flatMap(([file]) => misspeltMeasures(parseSource(path.join(root, file)), measures));
+}
+
+function explained(mistakes: Mistake[], config: SourceFile | undefined): InputError {
+	const lines = mistakes.map(({message, place, path: at}) => {
+		const where = place ? shownPath(place) : config && placeInConfig(config, at ?? []);
+		return where ? `${where}: ${message}` : message;
+	});
+	return new InputError([...new Set(lines)].slice(0, 10).join('\n'));
+}

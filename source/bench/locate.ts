@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {parse} from 'dotenv';
+import parseJson from 'parse-json';
+import {globSync} from 'tinyglobby';
+import type {Plan} from '../plan/plan.js';
+import {InputError, messageOf} from '../support/input-error.js';
+import {ancestorsOf, shownPath} from '../support/paths.js';
+import {readText} from '../support/read-text.js';
+
+export type BenchFiles = {
+	root: string;
+	config?: string;
+	/** Relative to the root, sorted. */
+	tests: string[];
+	about: Plan['bench'];
+	/** Packages to load as they are, unbundled. */
+	externals: string[];
+};
+
+const configNames = ['ts', 'mts', 'js', 'mjs'].map(extension => `bench.config.${extension}`);
+
+const configIn = (directory: string): string | undefined => configNames.map(name => path.join(directory, name)).find(file => fs.existsSync(file));
+
+/** The bench in the given folder; with none given, the one that this folder is in. */
+export function locateBench(directory: string | undefined): BenchFiles {
+	if (directory !== undefined && !fs.statSync(directory, {throwIfNoEntry: false})?.isDirectory()) {
+		throw new InputError(`There is no folder ${directory}. To make a bench there: trialgrid init ${directory}`);
+	}
+
+	const start = fs.realpathSync(directory ?? '.');
+	const root = (directory === undefined ? ancestorsOf(start).find(folder => configIn(folder)) : undefined) ?? start;
+	const config = configIn(root);
+	const tests = globSync('tests/**/*.bench.{ts,mts,js,mjs}', {cwd: root, ignore: ['**/node_modules/**']}).sort();
+	if (tests.length === 0) {
+		throw new InputError(config
+			? `${shownPath(path.join(root, 'tests'))} has no *.bench.ts file, so there is nothing to run.`
+			: `${root} is not a bench: it has no bench.config.ts and no tests/*.bench.ts. To make one: trialgrid init <dir>`);
+	}
+
+	return {
+		root, config, tests, ...readPackage(root),
+	};
+}
+
+function readPackage(root: string): Pick<BenchFiles, 'about' | 'externals'> {
+	const file = path.join(root, 'package.json');
+	try {
+		const {name = path.basename(root), version = '0.0.0', description, trialgrid} = fs.existsSync(file) ? parseJson(readText(file)) as Record<string, unknown> : {};
+		const externals = (trialgrid as {external?: unknown} | undefined)?.external ?? [];
+		const [key] = Object.entries({name, version, description: description ?? ''}).find(([, value]) => typeof value !== 'string') ?? [];
+		if (key ?? !Array.isArray(externals)) {
+			throw new Error(key ? `"${key}" must be text, in quotes.` : '"trialgrid.external" must be a list of package names.');
+		}
+
+		return {about: {name, version, description} as Plan['bench'], externals: externals as string[]};
+	} catch (error) {
+		throw new InputError(`${shownPath(file)}: ${messageOf(error).split('\n')[0]}`);
+	}
+}
+
+/** The user's environment wins over the bench's .env, unless its value is empty, as an unset CI secret is. */
+export function benchEnvironment(root: string, environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+	const file = path.join(root, '.env');
+	const fromFile = fs.statSync(file, {throwIfNoEntry: false})?.isFile() ? parse(readText(file)) : {};
+	return {...environment, ...Object.fromEntries(Object.entries(fromFile).filter(([name]) => !environment[name]))};
+}

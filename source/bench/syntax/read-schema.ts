@@ -1,0 +1,146 @@
+import type {Node} from '@babel/types';
+import type {Measure} from '../../plan/plan.js';
+import {InputError, messageOf} from '../../support/input-error.js';
+import {withDocTags} from './doc-tags.js';
+import {declarationsBehind, type Located} from './resolve-type.js';
+import {
+	callsOf, nameOf, placeOf, textOf, unwrap, type SourceFile,
+} from './source-file.js';
+
+/** `comments` are those of the aliases on the way, the farthest first. */
+type Leaves = {leaves: Located[]; comments: string[]};
+
+const deepest = 20;
+
+/** The measures that `defineBench<Schema>` declares, in their order. */
+export async function readSchema(source: SourceFile): Promise<Measure[]> {
+	const node = callsOf(source, 'defineBench')[0]?.typeParameters?.params[0];
+	const members = node ? await membersOf({source, node}, 0) : [];
+	const measures = await Promise.all(members.map(async member => measureOf(member)));
+	return [...new Map(measures.map(measure => [measure.name, measure])).values()];
+}
+
+const shortText = ({source, node}: Located): string => textOf(source, node).replaceAll(/\s+/g, ' ').slice(0, 60);
+
+async function membersOf(located: Located, depth: number): Promise<Located[]> {
+	const {source, node} = located;
+	const here = (nodes: Node[]): Located[] => nodes.map(inner => ({source, node: inner}));
+	const within = async (parts: Located[]): Promise<Located[]> => (await Promise.all(parts.map(async part => membersOf(part, depth + 1)))).flat();
+	if (node.type === 'TSTypeLiteral') {
+		return here(node.members);
+	}
+
+	if (node.type === 'TSInterfaceDeclaration') {
+		return [...await within(here(node.extends ?? [])), ...here(node.body.body)];
+	}
+
+	const parts = await partsOfSchema(located);
+	if (parts.length === 0 || depth > deepest) {
+		throw new InputError(`${placeOf(source, node)}: the schema "${shortText(located)}" cannot be read. Write it as an object type or an interface, in this file or imported.`);
+	}
+
+	return within(parts);
+}
+
+async function partsOfSchema({source, node}: Located): Promise<Located[]> {
+	if (node.type === 'TSTypeAliasDeclaration' || node.type === 'TSParenthesizedType') {
+		return [{source, node: node.typeAnnotation}];
+	}
+
+	if (node.type === 'TSIntersectionType') {
+		return node.types.map(part => ({source, node: part}));
+	}
+
+	if (node.type === 'TSTypeReference' && node.typeParameters) {
+		return /^(?:Readonly|Partial|Required)$/.test(nameOf(node.typeName) ?? '') ? [{source, node: node.typeParameters.params[0]!}] : [];
+	}
+
+	return declarationsBehind({source, node});
+}
+
+async function measureOf(member: Located): Promise<Measure> {
+	const {source, node} = member;
+	const name = node.type === 'TSPropertySignature' && !node.computed ? nameOf(node.key) : undefined;
+	const annotation = node.type === 'TSPropertySignature' ? node.typeAnnotation?.typeAnnotation : undefined;
+	if (!name || !annotation || name in Object.prototype) {
+		throw new InputError(`${placeOf(source, node)}: "${shortText(member)}" cannot be a measure. Each is a plain name with a type, such as "resolved: boolean".`);
+	}
+
+	const {leaves, comments} = await leavesOf({source, node: annotation}, 0);
+	const kind = kindOf(leaves.map(leaf => leaf.node).filter(leaf => leaf.type !== 'TSUndefinedKeyword'));
+	if (!kind) {
+		const type = shortText({source, node: annotation});
+		throw new InputError(`${placeOf(source, annotation)}: "${name}" has the type ${type}, which cannot be measured. Use boolean, number, or a union of strings such as 'low' | 'high'.`);
+	}
+
+	try {
+		let measure: Measure = {name, objective: 'maximize', ...kind};
+		for (const comment of [...comments, docOf(node)]) {
+			measure = withDocTags(measure, comment);
+		}
+
+		return measure;
+	} catch (error) {
+		throw new InputError(`${placeOf(source, node)}: "${name}": ${messageOf(error)}`);
+	}
+}
+
+function docOf({leadingComments}: Node): string {
+	return leadingComments?.findLast(({type, value}) => type === 'CommentBlock' && value.startsWith('*'))?.value ?? '';
+}
+
+/** Opens unions and aliases out into the types that they are made of. */
+async function leavesOf(located: Located, depth: number): Promise<Leaves> {
+	const parts = depth > deepest ? [] : await partsOfType(located);
+	if (parts.length === 0) {
+		return {leaves: [located], comments: []};
+	}
+
+	const inner = await Promise.all(parts.map(async part => leavesOf(part, depth + 1)));
+	return {
+		leaves: inner.flatMap(({leaves}) => leaves),
+		comments: [...(inner.length === 1 ? inner[0]!.comments : []), ...(located.node.type === 'TSTypeAliasDeclaration' ? [docOf(located.node)] : [])],
+	};
+}
+
+async function partsOfType({source, node}: Located): Promise<Located[]> {
+	const here = (nodes: Array<Node | undefined | null>): Located[] => nodes.map(inner => ({source, node: inner ?? node}));
+	if (node.type === 'TSTypeAliasDeclaration' || node.type === 'TSParenthesizedType') {
+		return here([node.typeAnnotation]);
+	}
+
+	if (node.type === 'TSUnionType' || node.type === 'TSLiteralType') {
+		return here(node.type === 'TSUnionType' ? node.types : [node.literal]);
+	}
+
+	if (node.type === 'TSEnumDeclaration') {
+		return here(node.members.map(member => member.initializer ?? member));
+	}
+
+	// `typeof labels[number]`
+	if (node.type === 'TSIndexedAccessType' && node.indexType.type === 'TSNumberKeyword') {
+		const query = node.objectType.type === 'TSParenthesizedType' ? node.objectType.typeAnnotation : node.objectType;
+		const list = query.type === 'TSTypeQuery' ? unwrap(source, query.exprName) : query;
+		return list.type === 'ArrayExpression' ? here(list.elements) : [];
+	}
+
+	return declarationsBehind({source, node});
+}
+
+function kindOf(leaves: Node[]): Pick<Measure, 'type' | 'labels' | 'range'> | undefined {
+	const areAll = (...types: Array<Node['type']>): boolean => leaves.length > 0 && leaves.every(({type}) => types.includes(type));
+	if (areAll('TSBooleanKeyword', 'BooleanLiteral')) {
+		return {type: 'boolean'};
+	}
+
+	if (areAll('StringLiteral')) {
+		return {type: 'label', labels: [...new Set(leaves.map(leaf => nameOf(leaf)!))]};
+	}
+
+	if (areAll('NumericLiteral') && leaves.length > 1) {
+		const values = leaves.map(leaf => (leaf as {value: number}).value);
+		return {type: 'number', range: [Math.min(...values), Math.max(...values)]};
+	}
+
+	return areAll('TSNumberKeyword') ? {type: 'number'} : undefined;
+}

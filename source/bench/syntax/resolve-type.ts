@@ -1,0 +1,77 @@
+import type {Node} from '@babel/types';
+import {resolveImport} from '../bundle.js';
+import {
+	declarationsOf, nameOf, parseSource, type SourceFile,
+} from './source-file.js';
+
+export type Located = {source: SourceFile; node: Node};
+
+// Deeper than this, files are re-exporting each other in a circle.
+const deepest = 20;
+
+/** The declarations that a reference to a type leads to, through imports and re-exports. An interface may have several. */
+export async function declarationsBehind({source, node}: Located): Promise<Located[]> {
+	if (node.type === 'TSImportType' && node.qualifier) {
+		return exportedFrom(source, node.argument.value, nameOf(node.qualifier), 0);
+	}
+
+	const name = {TSTypeReference: (node as {typeName?: Node}).typeName, TSExpressionWithTypeArguments: (node as {expression?: Node}).expression}[node.type as string];
+	if (name?.type === 'TSQualifiedName') {
+		const found = importOf(source, nameOf(name.left));
+		return found ? exportedFrom(source, found.from, name.right.name, 0) : [];
+	}
+
+	return name ? declaredIn(source, nameOf(name), 0) : [];
+}
+
+function importOf({program}: SourceFile, local: string | undefined): {from: string; name: string | undefined} | undefined {
+	for (const statement of program.body.filter(candidate => candidate.type === 'ImportDeclaration')) {
+		const specifier = statement.specifiers.find(candidate => candidate.local.name === local);
+		if (specifier) {
+			return {from: statement.source.value, name: specifier.type === 'ImportSpecifier' ? nameOf(specifier.imported) : 'default'};
+		}
+	}
+
+	return undefined;
+}
+
+async function declaredIn(source: SourceFile, name: string | undefined, depth: number): Promise<Located[]> {
+	const imported = importOf(source, name);
+	if (imported) {
+		return exportedFrom(source, imported.from, imported.name, depth + 1);
+	}
+
+	return declarationsOf(source).flatMap((node, index) => {
+		const isType = node.type === 'TSTypeAliasDeclaration' || node.type === 'TSInterfaceDeclaration' || node.type === 'TSEnumDeclaration';
+		// The comment of an exported declaration hangs on its `export`.
+		return isType && node.id.name === name ? [{source, node: {...node, leadingComments: source.program.body[index]!.leadingComments}}] : [];
+	});
+}
+
+async function exportedFrom(importer: SourceFile, specifier: string, name: string | undefined, depth: number): Promise<Located[]> {
+	const file = depth < deepest ? await resolveImport(specifier, importer.file) : undefined;
+	if (!file) {
+		return [];
+	}
+
+	const source = parseSource(file);
+	for (const statement of source.program.body) {
+		if (statement.type === 'ExportDefaultDeclaration' && name === 'default') {
+			return statement.declaration.type === 'Identifier' ? declaredIn(source, statement.declaration.name, depth) : [{source, node: statement.declaration}];
+		}
+
+		const exported = statement.type === 'ExportNamedDeclaration' ? statement.specifiers.find(candidate => nameOf(candidate.exported) === name) : undefined;
+		if (statement.type === 'ExportNamedDeclaration' && exported?.type === 'ExportSpecifier') {
+			return statement.source ? exportedFrom(source, statement.source.value, exported.local.name, depth + 1) : declaredIn(source, exported.local.name, depth);
+		}
+	}
+
+	let found = await declaredIn(source, name, depth);
+	for (const statement of source.program.body) {
+		if (found.length === 0 && statement.type === 'ExportAllDeclaration') {
+			found = await exportedFrom(source, statement.source.value, name, depth + 1);
+		}
+	}
+
+	return found;
+}

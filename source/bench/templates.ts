@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {messageOf} from '../support/input-error.js';
+import {isWithin} from '../support/paths.js';
+import {readTree, writeTree} from '../workspace/tree.js';
+import {resolveHidden} from '../workspace/workspace.js';
+import type {WorkspaceConfig} from './api/define-bench.js';
+
+/** The run's own copies of the workspaces, so that editing the bench cannot change a run that is under way. */
+export class Templates {
+	readonly #copies = new Map<string, string>();
+
+	constructor(private readonly root: string, private readonly directory: string) {}
+
+	/** Throws where the workspace is missing, or would hand the agent what it must not see. */
+	copyFor({source, tests}: WorkspaceConfig): {template?: string; hidden?: string} {
+		const hidden = resolveHidden(tests?.hidden, this.root)?.from;
+		const named = path.resolve(this.root, source === false ? '' : source ?? 'workspace');
+		if (source === false || (source === undefined && !fs.existsSync(named))) {
+			return {hidden};
+		}
+
+		if (!fs.statSync(named, {throwIfNoEntry: false})?.isDirectory()) {
+			throw new Error(`There is no workspace folder at ${source ?? named}.`);
+		}
+
+		const folder = fs.realpathSync(named);
+		if ([path.join(this.root, 'fixtures'), path.join(this.root, 'tests'), hidden].some(secret => secret && isWithin(secret, folder))) {
+			throw new Error(`The workspace ${source ?? './workspace'} holds the bench's fixtures or tests, which the agent must never see. Give it a folder of its own.`);
+		}
+
+		if (!this.#copies.has(folder)) {
+			this.#copies.set(folder, this.#copy(folder));
+		}
+
+		return {template: this.#copies.get(folder), hidden};
+	}
+
+	#copy(folder: string): string {
+		const copy = path.join(this.directory, `template-${this.#copies.size + 1}`);
+		const tree = readTree(folder);
+		const unreadable = [...tree.values()].find(({kind}) => kind === 'other');
+		try {
+			if (unreadable) {
+				throw new Error(`${unreadable.file} is not a file or folder that can be read`);
+			}
+
+			writeTree(tree, copy);
+			return copy;
+		} catch (error) {
+			throw new Error(`The workspace cannot be copied: ${messageOf(error)}.`);
+		}
+	}
+}

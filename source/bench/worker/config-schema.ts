@@ -1,0 +1,153 @@
+import {inspect} from 'node:util';
+import * as z from 'zod';
+import {workspaceToolNames} from '../../agents/define.js';
+import {engineNamed} from '../../engines/engine-named.js';
+import {providers} from '../../engines/providers.js';
+import {limits} from '../../plan/limits.js';
+import {
+	durationHint, moneyHint, toMilliseconds, toUsd,
+} from '../../plan/quantities.js';
+import {messageOf} from '../../support/input-error.js';
+import {suggest} from '../../support/nearest.js';
+import type {Mistake} from '../description.js';
+import type {ConfigPath} from '../syntax/config-nodes.js';
+
+const shown = (value: unknown): string => inspect(value, {depth: 0, maxStringLength: 60, breakLength: Number.POSITIVE_INFINITY});
+const expected = (what: string) => ({error: (issue: {input: unknown}) => `expected ${what}, but got ${shown(issue.input)}.`});
+const satisfying = (what: string, test: (value: unknown) => boolean) => z.custom(test, expected(what));
+
+function fields<Shape extends z.ZodRawShape>(shape: Shape) {
+	const known = Object.keys(shape).filter(key => !['kind', 'type', 'provider'].includes(key));
+	return z.strictObject(shape, {
+		error: issue => issue.code === 'unrecognized_keys' ? `there is no such option. ${suggest(issue.keys[0]!, known)}` : `expected an object, but got ${shown(issue.input)}.`,
+	});
+}
+
+const text = z.string(expected('text'));
+const name = satisfying('a name', value => typeof value === 'string' && value.trim() !== '');
+const texts = z.array(text, expected('a list'));
+const callable = satisfying('a function', value => typeof value === 'function');
+const duration = satisfying(durationHint, value => toMilliseconds(value) !== undefined);
+const money = satisfying(moneyHint, value => toUsd(value) !== undefined);
+const amount = satisfying('a number from 0 up', value => typeof value === 'number' && Number.isFinite(value) && value >= 0);
+const upTo = (most: number) => satisfying(`a whole number from 1 to ${most}`, value => Number.isInteger(value) && (value as number) >= 1 && (value as number) <= most);
+const insidePath = satisfying('a path inside the workspace', value => typeof value === 'string' && !/^\/|(?:^|\/)\.\.(?:$|\/)/.test(value));
+
+/** Picks the schema by the value's shape, which gives one clear message where a union gives several. */
+function either(choose: (value: unknown) => z.ZodType) {
+	return z.unknown().check(context => {
+		for (const issue of choose(context.value).safeParse(context.value).error?.issues ?? []) {
+			context.issues.push({...issue, input: context.value} as z.core.$ZodRawIssue);
+		}
+	});
+}
+
+const tagOf = (value: unknown, key: string): unknown => (value as Record<string, unknown> | undefined)?.[key];
+
+const isPlainUrl = (value: unknown): boolean => typeof value === 'string' && /^https?:\/\/[^\s@?#]+$/.test(value) && URL.canParse(value);
+const hostedEngine = fields({
+	kind: z.unknown(),
+	provider: z.enum(Object.keys(providers)),
+	model: name,
+	name: name.optional(),
+	// Neither message repeats the value, which may well be a key.
+	baseUrl: z.custom(isPlainUrl, {error: 'expected an http(s) URL without a password or query, such as "http://127.0.0.1:8080/v1".'}).optional(),
+	apiKeyEnv: z.custom(value => value === false || /^[A-Z_]\w*$/.test(value as string), {error: 'expected the name of an environment variable, or false.'}).optional(),
+});
+
+const mockStep = satisfying('text, run(…) or callTool(…)', value => typeof value === 'string' || typeof tagOf(value, 'tool') === 'string');
+const mockEngine = fields({
+	kind: z.unknown(),
+	provider: z.unknown(),
+	model: z.unknown(),
+	name: name.optional(),
+	script: either(value => typeof value === 'function' ? callable : z.array(mockStep, expected('a list of steps or a function'))).optional(),
+	tokensPerSecond: satisfying('a number above 0', value => typeof value === 'number' && value > 0).optional(),
+});
+
+const namedEngine = z.string().check(context => {
+	try {
+		engineNamed(context.value);
+	} catch (error) {
+		context.issues.push({code: 'custom', message: messageOf(error), input: context.value});
+	}
+});
+
+const engine = either(value => {
+	if (tagOf(value, 'kind') === 'engine') {
+		return tagOf(value, 'provider') === 'mock' ? mockEngine : hostedEngine;
+	}
+
+	return typeof value === 'string' ? namedEngine : z.never(expected('an engine, such as OpenAI({model: \'gpt-5\'}) or Mock()'));
+});
+
+const builtinAgent = fields({
+	kind: z.unknown(),
+	type: z.unknown(),
+	name: name.optional(),
+	system: text.optional(),
+	tools: z.array(fields({
+		name: satisfying('a name of letters, digits, _ and -', value => typeof value === 'string' && /^[\w-]{1,64}$/.test(value)),
+		description: text,
+		parameters: satisfying('a JSON Schema or a zod 4 schema', value => typeof value === 'object' && (!tagOf(value, '~standard') || Boolean(tagOf(tagOf(value, '~standard'), 'jsonSchema')))).optional(),
+		execute: callable,
+	}), expected('a list of tools')).optional(),
+	workspaceTools: z.array(z.enum(workspaceToolNames, expected(`one of ${workspaceToolNames.join(', ')}`)), expected('a list')).optional(),
+	maxTurns: upTo(100_000).optional(),
+	temperature: amount.optional(),
+	maxTokens: upTo(10_000_000).optional(),
+	reasoningEffort: name.optional(),
+});
+
+export const agentSchema = either(value => tagOf(value, 'kind') === 'agent' ? builtinAgent : z.never(expected('an agent, such as Agent({maxTurns: 20})')));
+
+const workspaceFields = {
+	source: satisfying('a folder, or false', value => value === false || typeof value === 'string'),
+	files: z.record(z.string(), text, expected('an object of paths and their text'))
+		.refine(files => Object.keys(files).every(file => insidePath.safeParse(file).success), 'every path must stay inside the workspace.'),
+	tests: fields({
+		command: name,
+		protect: texts,
+		hidden: either(value => typeof value === 'object' ? fields({from: text, to: insidePath}) : satisfying('a folder, or false', folder => folder === false || typeof folder === 'string')),
+		timeout: duration,
+	}).partial(),
+};
+
+const axis = (value: z.ZodType) => z.array(value, expected('a list of values')).min(1, 'expected at least one value.');
+
+export const configSchema = fields({
+	workspace: either(value => typeof value === 'string'
+		? text
+		: fields({...workspaceFields, retain: z.enum(['always', 'failed', 'never'], expected('always, failed or never'))}).partial()),
+	model: engine,
+	agent: agentSchema,
+	matrix: z.object({model: axis(engine).optional(), agent: axis(agentSchema).optional()}, expected('an object of lists')).catchall(axis(z.unknown())),
+	trials: upTo(limits.trialsInRun),
+	concurrency: upTo(limits.concurrency),
+	timeout: duration,
+	budget: fields({perTrial: money, total: money}).partial(),
+	prices: z.record(z.string(), fields({
+		input: amount, output: amount, cacheRead: amount.optional(), cacheWrite: amount.optional(), maxOutput: upTo(10_000_000).optional(),
+	}), expected('an object of prices by model id')),
+	sandbox: fields({
+		network: z.boolean(expected('true or false')),
+		ports: z.array(upTo(65_535), expected('a list')),
+		read: texts,
+		env: either(value => Array.isArray(value) ? texts : z.record(z.string(), text, expected('a list of names, or an object of values'))),
+	}).partial(),
+	setup: callable,
+}).partial();
+
+export const testOptionsSchema = fields({
+	workspace: either(value => typeof value === 'string' ? text : fields(workspaceFields).partial()),
+	timeout: duration,
+	tags: texts,
+}).partial();
+
+export function mistakesIn(schema: z.ZodType, value: unknown): Array<Mistake & {path: ConfigPath}> {
+	return (schema.safeParse(value).error?.issues ?? []).map(issue => {
+		const path = [...issue.path as ConfigPath, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
+		const label = path.map(key => typeof key === 'number' ? `[${key}]` : `.${key}`).join('').slice(1);
+		return {path, message: label ? `${label}: ${issue.message}` : issue.message};
+	});
+}

@@ -1,0 +1,143 @@
+import path from 'node:path';
+import {hashOf} from '../../plan/hash.js';
+import {limits} from '../../plan/limits.js';
+import type {Settings} from '../../plan/plan.js';
+import {toMilliseconds, toUsd} from '../../plan/quantities.js';
+import type {TrialLink} from '../../trial/link.js';
+import type {JobResult} from '../../workers/messages.js';
+import type {BenchConfig} from '../api/define-bench.js';
+import {collectTests, type Test} from '../api/registry.js';
+import type {Described, DescribedTask, Mistake} from '../description.js';
+import {
+	agentSchema, configSchema, mistakesIn, testOptionsSchema,
+} from './config-schema.js';
+import {describeCells, everyPick, plainData} from './describe-cells.js';
+import {axesOf, resolveCell, workspaceFor} from './matrix.js';
+import {describeError, placeOfError} from './place-of-error.js';
+import {Realm} from './realm.js';
+import {listenForStrays} from './stray-output.js';
+
+export type DescribeJob = {bundle: string; root: string; models?: string[]};
+
+type Found = Test & {file: string; place: () => string};
+
+/** Loads every file of a bench, checks it, and says what it holds. */
+export async function describeBench(job: DescribeJob, link: TrialLink): Promise<JobResult> {
+	const realm = new Realm(job.bundle, job.root);
+	let loading = 'bench.config.ts';
+	const blame = (error: unknown): Described => ({mistakes: [{message: describeError(error), place: placeOfError(error, job.bundle) ?? path.join(job.root, loading)}]});
+	const stray = new Promise<never>((_resolve, reject) => {
+		listenForStrays({onOutput: () => undefined, onError: reject});
+	});
+	const described = await Promise.race([stray, describe(job, realm, file => {
+		loading = file;
+		link.doing({kind: 'working', text: file});
+	})]).catch(blame);
+	const isReusable = await realm.close();
+	listenForStrays(undefined);
+	return {value: described, isReusable};
+}
+
+async function describe({bundle, root, models}: DescribeJob, {modules}: Realm, announce: (file: string) => void): Promise<Described> {
+	announce('bench.config.ts');
+	const config = (modules.config ? (await modules.config()).default : {}) as BenchConfig | undefined;
+	if (!config) {
+		return {mistakes: [{message: 'The config must be this file\'s default export: export default defineBench({…});'}]};
+	}
+
+	const configMistakes = checkConfig(config, models);
+	if (configMistakes.length > 0) {
+		return {mistakes: configMistakes};
+	}
+
+	const found: Found[] = [];
+	for (const [file, load] of Object.entries(modules.tests)) {
+		announce(file);
+		for (const test of await collectTests(load, {notesPlaces: true})) {
+			found.push({...test, file, place: () => placeOfError(test.declaredAt, bundle) ?? path.join(root, file)});
+		}
+	}
+
+	const isNarrowedByOnly = found.some(({mode}) => mode === 'only');
+	const chosen = found.filter(({mode}) => mode === (isNarrowedByOnly ? 'only' : 'run'));
+	const mistakes = chosen.length === 0 ? [{message: 'There is no task to run. Declare one with it(title, fn).', place: path.join(root, 'tests')}] : checkTests(found, root);
+	if (mistakes.length > 0) {
+		return {mistakes};
+	}
+
+	const environment = config.sandbox?.env ?? [];
+	return {
+		description: {
+			tasks: chosen.map(test => describeTask(test, config)),
+			cells: describeCells(config, axesOf(config, models)),
+			settings: settingsOf(config),
+			sandboxValues: Array.isArray(environment) ? {} : environment,
+			hasSetup: config.setup !== undefined,
+			skipped: found.length - chosen.length,
+			isNarrowedByOnly,
+		},
+	};
+}
+
+function checkConfig(config: BenchConfig, models: string[] | undefined): Mistake[] {
+	const mistakes = mistakesIn(configSchema, config);
+	if (mistakes.length > 0) {
+		return mistakes;
+	}
+
+	const twice = (['model', 'agent'] as const).find(key => config[key] && config.matrix?.[key]);
+	if (twice) {
+		return [{message: `"${twice}" is both a field and a key of the matrix. Keep one.`, path: [twice]}];
+	}
+
+	const axes = axesOf(config, models);
+	const cells = axes.reduce((count, {values}) => count * values.length, 1);
+	if (cells > limits.cells) {
+		return [{message: `The matrix has ${cells} cells; the limit is ${limits.cells}.`, path: ['matrix']}];
+	}
+
+	return everyPick(axes).flatMap(picks => mistakesIn(agentSchema, resolveCell(config, axes, picks).agent))
+		.map(({message, path: [option]}) => ({message: `agent.${message}`, path: ['matrix', `agent.${option}`]}));
+}
+
+function checkTests(tests: Found[], root: string): Mistake[] {
+	const seen = new Map<string, Found>();
+	return tests.flatMap(test => {
+		const first = seen.get(test.id);
+		seen.set(test.id, first ?? test);
+		const messages = mistakesIn(testOptionsSchema, test.options).map(({message}) => message);
+		if (first) {
+			messages.push(`The title "${test.id}" is already used at ${path.relative(root, first.place())}. A title is a task's id, and must be unique.`);
+		}
+
+		return messages.map(message => ({message, place: test.place()}));
+	});
+}
+
+function describeTask({id, file, place, options, row}: Found, config: BenchConfig): DescribedTask {
+	return {
+		id,
+		file,
+		place: options.workspace === undefined ? undefined : place(),
+		tags: options.tags ?? [],
+		timeoutMs: toMilliseconds(options.timeout),
+		workspace: workspaceFor(config, options.workspace),
+		rowHash: row === undefined ? undefined : hashOf(plainData(row).data),
+	};
+}
+
+function settingsOf({trials = 1, concurrency = 4, timeout = '10m', budget, prices = {}, workspace, sandbox = {}}: BenchConfig): Settings {
+	const {network = false, ports = [], read = [], env = []} = sandbox;
+	return {
+		trials,
+		concurrency,
+		timeoutMs: toMilliseconds(timeout)!,
+		budget: {perTrialUsd: toUsd(budget?.perTrial), totalUsd: toUsd(budget?.total)},
+		prices,
+		gates: [],
+		retain: (typeof workspace === 'object' ? workspace.retain : undefined) ?? 'failed',
+		sandbox: {
+			network, ports: [...new Set(ports)], read, env: Array.isArray(env) ? env : Object.keys(env),
+		},
+	};
+}

@@ -1,0 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {originalPositionFor, TraceMap} from '@jridgewell/trace-mapping';
+
+let map: TraceMap | undefined;
+
+/** The innermost line of the author's own that an error passed through, as an absolute file:line:column. */
+export function placeOfError(error: unknown, bundle: string): string | undefined {
+	const frames = error instanceof Error ? error.stack?.split(`${bundle}:`).slice(1) ?? [] : [];
+	for (const frame of frames) {
+		const [line, column] = frame.split(':').map(part => Number.parseInt(part, 10)) as [number, number];
+		map ??= new TraceMap(fs.readFileSync(`${bundle}.map`, 'utf8'));
+		const original = originalPositionFor(map, {line, column: column - 1});
+		if (original.source && !/node_modules|^host:|<stdin>/.test(original.source)) {
+			return `${path.resolve(path.dirname(bundle), decodeURI(original.source))}:${original.line}:${original.column + 1}`;
+		}
+	}
+
+	return undefined;
+}
+
+export function describeError(error: unknown): string {
+	if (!(error instanceof Error)) {
+		return String(error);
+	}
+
+	return error.name === 'Error' ? error.message : `${error.name}: ${error.message}`;
+}

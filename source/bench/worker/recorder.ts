@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {limits} from '../../plan/limits.js';
+import {observationProblem, type Observation} from '../../plan/measures.js';
+import type {Measure} from '../../plan/plan.js';
+import {redactBytes, redactText, type Secrets} from '../../support/secrets.js';
+import type {TrialLink} from '../../trial/link.js';
+import type {Recorder} from '../api/observe.js';
+
+type RecorderOptions = {measures: Measure[]; output: string; secrets: Secrets; link: TrialLink; breakProtocol: (error: Error) => never};
+
+export function createRecorder({measures, output, secrets, link, breakProtocol}: RecorderOptions): Recorder {
+	const observed = new Set<string>();
+	let attachments = 0;
+	return {
+		observe(name, value) {
+			const problem = observationProblem(measures, name, value) ?? (observed.has(name) ? `"${name}" was observed twice. A trial has one value for each measure.` : undefined);
+			if (problem) {
+				breakProtocol(new Error(problem));
+			}
+
+			observed.add(name);
+			link.observed(name, value as Observation);
+		},
+
+		attach(givenName, content) {
+			const isRaw = typeof content === 'string' || content instanceof Uint8Array;
+			const bytes = Buffer.from(isRaw ? content : JSON.stringify(content, undefined, '\t') ?? 'null');
+			if (bytes.length > limits.attachmentBytes) {
+				throw new RangeError(`The attachment "${givenName}" is larger than ${limits.attachmentBytes / 1024 / 1024} MB.`);
+			}
+
+			const name = redactText(givenName, secrets);
+			// Numbered, so that no two names can come to the same file.
+			const file = path.join('attachments', `${++attachments}-${name.replaceAll(/[^\w.-]+/g, '_').slice(-100)}`);
+			fs.mkdirSync(path.join(output, 'attachments'), {recursive: true});
+			fs.writeFileSync(path.join(output, file), redactBytes(bytes, secrets));
+			link.attached({name, file, bytes: bytes.length});
+		},
+	};
+}

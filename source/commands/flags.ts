@@ -1,0 +1,46 @@
+export type Flag = {type: 'string' | 'boolean'; value?: string; isMultiple?: boolean; help: string};
+
+/** Every flag, once: the parser and the help both read this. */
+export const flags = {
+	task: {
+		type: 'string', isMultiple: true, value: '<id>', help: 'Only this task, or those whose id contains this',
+	},
+	tag: {
+		type: 'string', isMultiple: true, value: '<tag>', help: 'Only tasks with this tag',
+	},
+	cell: {
+		type: 'string', isMultiple: true, value: '<id>', help: 'Only this cell, or those whose id contains this',
+	},
+	model: {
+		type: 'string', isMultiple: true, value: '<provider>/<id>', help: 'Use this model in place of the bench\'s',
+	},
+	trials: {type: 'string', value: '<n>', help: 'Attempts at each task in each cell'},
+	concurrency: {type: 'string', value: '<n>', help: 'Trials at once'},
+	timeout: {type: 'string', value: '<time>', help: 'For each trial, such as 90s or 10m'},
+	budget: {type: 'string', value: '<dollars>', help: 'The most that the whole run may spend'},
+	trialBudget: {type: 'string', value: '<dollars>', help: 'The most that one trial may spend'},
+	price: {
+		type: 'string', isMultiple: true, value: '<model>=<in>/<out>', help: 'Dollars a million tokens',
+	},
+	min: {
+		type: 'string', isMultiple: true, value: '<measure>=<value>', help: 'Exit 1 unless every cell reaches this',
+	},
+	max: {
+		type: 'string', isMultiple: true, value: '<measure>=<value>', help: 'Exit 1 if any cell may be above this',
+	},
+	sandbox: {type: 'string', value: '<kind>', help: 'auto, bwrap, unshare, sandbox-exec or none'},
+	resume: {type: 'boolean', help: 'Go on with the latest run'},
+	run: {type: 'string', value: '<run>', help: 'With --resume: go on with this run'},
+	dryRun: {type: 'boolean', help: 'Show trials, keys, prices and sandbox; run nothing'},
+	plain: {type: 'boolean', help: 'Print lines, even on a terminal'},
+	json: {type: 'boolean', help: 'Print JSON'},
+	template: {type: 'string', value: '<name>', help: 'bug-fix (the default) or blank'},
+} as const satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof flags;
+
+type ValueOf<Spec extends Flag> = Spec['type'] extends 'boolean' ? boolean : (Spec['isMultiple'] extends true ? string[] : string);
+
+export type Flags = {[Name in FlagName]?: ValueOf<typeof flags[Name]>};
+
+export const spelled = (name: string): string => `--${name.replaceAll(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;

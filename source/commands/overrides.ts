@@ -1,0 +1,67 @@
+import {engineNamed} from '../engines/engine-named.js';
+import {limits} from '../plan/limits.js';
+import type {Gate, Overrides, Price} from '../plan/plan.js';
+import {
+	durationHint, moneyHint, toMilliseconds, toUsd,
+} from '../plan/quantities.js';
+import {InputError} from '../support/input-error.js';
+import type {Flags} from './flags.js';
+
+const sandboxChoices = ['auto', 'bwrap', 'unshare', 'sandbox-exec', 'none'];
+
+function read<Value>(flag: string, text: string | undefined, expected: string, parse: (text: string) => Value | undefined): Value | undefined {
+	const value = text === undefined ? undefined : parse(text);
+	if (text !== undefined && value === undefined) {
+		throw new InputError(`--${flag} must be ${expected}, but got "${text}".`);
+	}
+
+	return value;
+}
+
+function readCount(flag: string, text: string | undefined, most: number): number | undefined {
+	return read(flag, text, `a whole number from 1 to ${most}`, digits => /^[1-9]\d*$/.test(digits) && Number(digits) <= most ? Number(digits) : undefined);
+}
+
+function readUsd(flag: string, text: string | undefined): number | undefined {
+	// Unquoted, $0.50 arrives as "bash.50" and $2.50 as ".50"; $25 arrives as "5", which nothing can detect.
+	return read(flag, text, `${moneyHint} (in a shell, leave the $ out)`, amount => amount.startsWith('.') ? undefined : toUsd(amount));
+}
+
+function readPrice(text: string): [string, Price] {
+	return read('price', text, '<model>=<in>/<out>, in dollars a million tokens', (entry): [string, Price] | undefined => {
+		const [, model, ...amounts] = /^(.+)=([^/]+)\/([^/]+)$/.exec(entry) ?? [];
+		const [input, output] = amounts.map(amount => toUsd(amount));
+		return input === undefined || output === undefined ? undefined : [model!, {input, output}];
+	})!;
+}
+
+export function readGates(flags: Flags): Gate[] | undefined {
+	const gates = (['min', 'max'] as const).flatMap(side => (flags[side] ?? []).map(text => read(side, text, '<measure>=<value>, such as resolved=0.8 or resolved=80%', entry => {
+		const [, measure, digits, percent] = /^(.+?)\s*=\s*(-?\d*\.?\d+)(%?)$/.exec(entry) ?? [];
+		return measure === undefined ? undefined : {side, measure, value: Number(digits) / (percent ? 100 : 1)};
+	})!));
+	return gates.length > 0 ? gates : undefined;
+}
+
+/** Only the flags that were given, so that those of a stored run show through on a resume. */
+export function readOverrides(flags: Flags): Overrides {
+	for (const model of flags.model ?? []) {
+		engineNamed(model);
+	}
+
+	const overrides: Overrides = {
+		tasks: flags.task,
+		tags: flags.tag,
+		cells: flags.cell,
+		models: flags.model,
+		trials: readCount('trials', flags.trials, limits.trialsInRun),
+		concurrency: readCount('concurrency', flags.concurrency, limits.concurrency),
+		timeoutMs: read('timeout', flags.timeout, durationHint, toMilliseconds),
+		totalUsd: readUsd('budget', flags.budget),
+		perTrialUsd: readUsd('trial-budget', flags.trialBudget),
+		prices: flags.price && Object.fromEntries(flags.price.map(price => readPrice(price))),
+		gates: readGates(flags),
+		sandbox: read('sandbox', flags.sandbox, `one of ${sandboxChoices.join(', ')}`, kind => sandboxChoices.find(choice => choice === kind)),
+	};
+	return Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
+}

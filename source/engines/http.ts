@@ -1,0 +1,29 @@
+import http, {type IncomingHttpHeaders} from 'node:http';
+import {codeOf} from '../support/input-error.js';
+
+export type WireResponse = {status: number; headers: IncomingHttpHeaders; body: AsyncIterable<Buffer>};
+
+// What the providers' own clients allow. `fetch` gives up after five minutes, which a reasoning model can pass.
+const silenceLimitMs = 600_000;
+
+export async function post(url: string, headers: http.OutgoingHttpHeaders, body: unknown, signal?: AbortSignal): Promise<WireResponse> {
+	const client = url.startsWith('https:') ? await import('node:https') : http;
+	return new Promise((resolve, reject) => {
+		const request = client.request(url, {
+			method: 'POST', headers: {...headers, 'content-type': 'application/json', 'accept-encoding': 'identity'}, timeout: silenceLimitMs, signal,
+		}, response => {
+			resolve({status: response.statusCode!, headers: response.headers, body: response});
+		});
+		request.on('error', reject).on('timeout', () => {
+			request.destroy(new Error('the provider was silent for ten minutes'));
+		});
+		request.end(JSON.stringify(body));
+	});
+}
+
+/** Did this go wrong before the provider could have seen the request? */
+export function neverArrived(error: unknown): boolean {
+	const first = error instanceof AggregateError ? error.errors[0] as unknown : error;
+	const {syscall} = first as NodeJS.ErrnoException;
+	return syscall === 'connect' || syscall === 'getaddrinfo' || /CERT|^EPROTO$|^ERR_(?:TLS|INVALID)|^UNABLE_TO_/.test(codeOf(first) ?? '');
+}

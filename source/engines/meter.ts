@@ -1,0 +1,109 @@
+import type {EngineSpec} from '../plan/plan.js';
+import {codeOf, messageOf} from '../support/input-error.js';
+import type {
+	Grant, Quote, Settlement, TrialLink,
+} from '../trial/link.js';
+import type {ModelReply} from './conversation.js';
+import {CountedPrefixes} from './counted-prefixes.js';
+import {
+	capWasTooHigh, capWasTooLow, failureFrom, type Failure,
+} from './failure.js';
+import {neverArrived, type WireResponse} from './http.js';
+import type {Json, Protocol, Reading} from './protocols/protocol.js';
+import {readBody, readResponse} from './read-response.js';
+
+export type Call = {
+	engine: EngineSpec;
+	role: Quote['role'];
+	protocol: Protocol;
+	body: Json;
+	send: (body: Json) => Promise<WireResponse>;
+};
+
+export type Exchange = {type: 'replied'; reply: ModelReply} | {type: 'failed'; failure: Failure};
+
+type Attempt = {settlement: Settlement; exchange: Exchange};
+
+// A proxy gave up waiting: the model behind it may well have run, and been billed.
+const timeoutStatuses = new Set([408, 504, 524]);
+
+/** The one way that a trial calls a model: reserve, send, read, settle. */
+export class Meter {
+	readonly #prefixes = new CountedPrefixes();
+
+	constructor(private readonly link: TrialLink) {}
+
+	async call(call: Call): Promise<Exchange> {
+		const {engine, role, protocol, body} = call;
+		const {parts, ownCap} = protocol.inspect(body);
+		const input = this.#prefixes.estimate(engine.model, parts);
+		const grant = await this.link.reserve({
+			role, engine, worstInput: input.worst, likelyInput: input.likely, ownCap,
+		});
+
+		let attempt = await this.#attempt(call, grant);
+		if (grant.cap !== undefined && attempt.exchange.type === 'failed') {
+			if (capWasTooLow(attempt.exchange.failure)) {
+				attempt.settlement.hitCap = true;
+			} else if (capWasTooHigh(attempt.exchange.failure)) {
+				attempt = await this.#attempt(call, {...grant, cap: undefined});
+				// Whatever limit this reply met was the model's own.
+				attempt.settlement.hitCap = false;
+			}
+		}
+
+		const {settlement, exchange} = attempt;
+		if (settlement.outcome === 'counted' && settlement.tokens) {
+			input.remember(settlement.tokens.input);
+		}
+
+		if (exchange.type === 'failed') {
+			this.link.record({kind: 'note', topic: 'provider', text: exchange.failure.message});
+		}
+
+		await this.link.settle(grant.call, settlement);
+		return exchange;
+	}
+
+	async #attempt({engine, protocol, body, send}: Call, grant: Grant): Promise<Attempt> {
+		const reader = protocol.newReader(engine);
+		let breakage: string | undefined;
+		try {
+			const response = await send(protocol.withinGrant(body, grant, engine));
+			if (response.status >= 300) {
+				const failure = failureFrom(response.status, response.headers, await readBody(response).catch(() => ''));
+				return {settlement: {outcome: timeoutStatuses.has(response.status) ? 'cut-off' : 'rejected'}, exchange: {type: 'failed', failure}};
+			}
+
+			await readResponse(response, reader, text => {
+				this.link.streamed(grant.call, text);
+			});
+		} catch (error) {
+			breakage = messageOf(error) || codeOf(error);
+			if (neverArrived(error)) {
+				return {settlement: {outcome: 'rejected'}, exchange: {type: 'failed', failure: failureFrom(undefined, {}, `Could not reach the provider: ${breakage}`)}};
+			}
+		}
+
+		return concluded(reader.reading(), breakage);
+	}
+}
+
+function concluded({stop, tokens, billedUsd, error, carried, ...reply}: Reading, breakage: string | undefined): Attempt {
+	if (stop && !error && (tokens ?? breakage === undefined)) {
+		return {
+			settlement: {
+				outcome: tokens ? 'counted' : 'uncounted', tokens, billedUsd, reply, hitCap: stop === 'length',
+			},
+			exchange: {type: 'replied', reply: {...reply, stop, carried}},
+		};
+	}
+
+	const said = error ? JSON.stringify(error) : `The reply broke off: ${breakage ?? 'it ended early'}`;
+	return {
+		settlement: {
+			outcome: 'cut-off', tokens, billedUsd, reply: {...reply, toolCalls: []},
+		},
+		exchange: {type: 'failed', failure: failureFrom(undefined, {}, said)},
+	};
+}

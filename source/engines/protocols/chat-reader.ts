@@ -1,0 +1,116 @@
+import type {Tokens} from '../../journal/events.js';
+import type {ToolCall} from '../../journal/transcript.js';
+import type {EngineSpec} from '../../plan/plan.js';
+import {isOpenRouter} from '../providers.js';
+import {
+	countOf, listOf, textOf, type Json, type Reading, type ReplyReader,
+} from './protocol.js';
+
+export type ChatCarried = {fields: Json; callExtras: Json};
+
+type CallDelta = {index?: number; id?: string; function?: {name?: string; arguments?: unknown}; extra_content?: unknown};
+type Choice = {delta?: Json; message?: Json; finish_reason?: string; error?: Json};
+type Usage = Json & {prompt_tokens_details?: Json; completion_tokens_details?: Json; cost_details?: Json};
+
+const stops: Record<string, Reading['stop']> = {length: 'length', content_filter: 'refusal'};
+
+export function newChatReader(engine: EngineSpec): ReplyReader {
+	const reading: Reading = {text: '', toolCalls: []};
+	const calls = new Map<number, ToolCall>();
+	const carried: ChatCarried = {fields: {}, callExtras: {}};
+	let hasRefused = false;
+
+	function takeCall(delta: CallDelta, position: number): string {
+		const index = delta.index ?? position;
+		// Some servers number every call 0, and tell them apart by id alone.
+		if (!calls.has(index) || (delta.id && delta.function?.name && delta.id !== calls.get(index)!.id)) {
+			calls.set(index, {id: delta.id ?? `call_${reading.toolCalls.length}`, name: '', input: ''});
+			reading.toolCalls.push(calls.get(index)!);
+		}
+
+		const call = calls.get(index)!;
+		const added = delta.function?.arguments ?? '';
+		const input = typeof added === 'string' ? added : JSON.stringify(added);
+		call.name ||= textOf(delta.function?.name);
+		call.input += input;
+		carried.callExtras[call.id] ??= delta.extra_content;
+		return input;
+	}
+
+	function takeDelta(delta: Json): string {
+		const text = textOf(delta.content) + textOf(delta.refusal);
+		const reasoning = textOf(delta.reasoning) || textOf(delta.reasoning_content);
+		hasRefused ||= Boolean(delta.refusal);
+		reading.text += text;
+		if (reasoning) {
+			reading.reasoning = (reading.reasoning ?? '') + reasoning;
+		}
+
+		if (delta.reasoning_content) {
+			carried.fields.reasoning_content = reading.reasoning;
+		}
+
+		for (const detail of listOf(delta.reasoning_details)) {
+			mergeDetail((carried.fields.reasoning_details ??= []) as Json[], detail);
+		}
+
+		return reasoning + text + listOf<CallDelta>(delta.tool_calls).map((call, position) => takeCall(call, position)).join('');
+	}
+
+	return {
+		take(event) {
+			if (event.usage) {
+				reading.tokens = tokensOf(event.usage as Usage);
+				reading.billedUsd = isOpenRouter(engine) ? billOf(event.usage as Usage) : undefined;
+			}
+
+			const [choice] = listOf<Choice>(event.choices);
+			const added = takeDelta(choice?.delta ?? choice?.message ?? {});
+			if (event.error ?? choice?.error ?? choice?.finish_reason === 'error') {
+				reading.error = {error: event.error ?? choice?.error ?? 'the reply ended in an error'};
+			} else if (choice?.finish_reason) {
+				reading.stop = stops[choice.finish_reason] ?? (hasRefused ? 'refusal' : 'done');
+			}
+
+			return added;
+		},
+		reading: () => ({...reading, carried}),
+	};
+}
+
+/** Signed reasoning streams in pieces, and must go back as the blocks that were signed. */
+function mergeDetail(details: Json[], detail: Json): void {
+	const last = details.at(-1);
+	const field = detail.type === 'reasoning.text' ? 'text' : 'summary';
+	if (last && last.type === detail.type && last.index === detail.index && detail.type !== 'reasoning.encrypted') {
+		last[field] = textOf(last[field]) + textOf(detail[field]);
+		last.signature = textOf(detail.signature) || last.signature;
+	} else {
+		details.push({...detail});
+	}
+}
+
+function tokensOf(usage: Usage): Tokens | undefined {
+	const input = countOf(usage.prompt_tokens);
+	const total = countOf(usage.total_tokens);
+	const output = countOf(usage.completion_tokens);
+	if (input === undefined || (output ?? total) === undefined) {
+		return;
+	}
+
+	return {
+		input,
+		// Some compatible servers bill reasoning but count it only in the total.
+		output: Math.max(output ?? 0, (total ?? 0) - input),
+		cacheRead: countOf(usage.prompt_tokens_details?.cached_tokens),
+		cacheWrite: countOf(usage.prompt_tokens_details?.cache_write_tokens),
+		reasoning: countOf(usage.completion_tokens_details?.reasoning_tokens),
+	};
+}
+
+/** With the user's own upstream key, `cost` is only OpenRouter's fee. */
+function billOf(usage: Usage): number | undefined {
+	const cost = countOf(usage.cost);
+	const upstream = usage.is_byok ? countOf(usage.cost_details?.upstream_inference_cost) : 0;
+	return cost === undefined || upstream === undefined ? undefined : cost + upstream;
+}

@@ -1,0 +1,53 @@
+import {createParser} from 'eventsource-parser';
+import {limits} from '../plan/limits.js';
+import type {WireResponse} from './http.js';
+import type {Json, ReplyReader} from './protocols/protocol.js';
+
+/** Feeds a reply, streamed or whole, to its protocol's reader. Throws where the connection or the data breaks. */
+export async function readResponse(response: WireResponse, reader: ReplyReader, onText: (text: string) => void): Promise<void> {
+	const take = (data: string): void => {
+		for (const event of [JSON.parse(data) as Json].flat()) {
+			onText(reader.take(event));
+		}
+	};
+
+	if (!response.headers['content-type']?.includes('event-stream')) {
+		take(await readBody(response));
+		return;
+	}
+
+	const parser = createParser({
+		onEvent({data}) {
+			if (data !== '[DONE]' && data !== '') {
+				take(data);
+			}
+		},
+	});
+	for await (const text of decoded(response)) {
+		parser.feed(text);
+	}
+
+	parser.feed('\n\n');
+}
+
+export async function readBody(response: WireResponse): Promise<string> {
+	let body = '';
+	for await (const text of decoded(response)) {
+		body += text;
+	}
+
+	return body;
+}
+
+async function * decoded({body}: WireResponse): AsyncGenerator<string> {
+	const decoder = new TextDecoder();
+	let bytes = 0;
+	for await (const chunk of body) {
+		bytes += chunk.length;
+		if (bytes > limits.replyBytes) {
+			throw new Error(`the reply is larger than ${limits.replyBytes / 1024 / 1024} MB`);
+		}
+
+		yield decoder.decode(chunk, {stream: true});
+	}
+}

@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import {overridesSchema, planSchema, settingsSchema} from '../plan/plan.js';
+
+const faultSchema = z.object({
+	kind: z.enum(['boot', 'timeout', 'budget', 'cancelled', 'process', 'protocol', 'expect', 'unproven', 'indiscriminate']),
+	cause: z.enum(['subject', 'person', 'provider', 'harness']),
+	message: z.string(),
+});
+
+/** `input` includes the cache counts, and `output` the reasoning. */
+export const tokensSchema = z.object({
+	input: z.number(),
+	output: z.number(),
+	cacheRead: z.number().optional(),
+	cacheWrite: z.number().optional(),
+	cacheWrite1h: z.number().optional(),
+	reasoning: z.number().optional(),
+});
+
+export const commandSchema = z.discriminatedUnion('type', [
+	z.object({type: z.literal('abort'), trial: z.string()}),
+	z.object({type: z.literal('pause')}),
+	z.object({type: z.literal('unpause')}),
+	z.object({type: z.literal('stop')}),
+	z.object({type: z.literal('interrupt'), signal: z.string()}),
+]);
+
+/** The conditions of one stretch of a run: from its start, or from a resume. */
+const conditionsSchema = z.object({
+	versions: z.record(z.string(), z.string()),
+	platform: z.string(),
+	sandbox: z.enum(['bwrap', 'unshare', 'sandbox-exec', 'none']),
+	overrides: overridesSchema,
+});
+
+const attachmentSchema = z.object({name: z.string(), file: z.string(), bytes: z.number()});
+
+/** Paths are relative to the try's folder. */
+const evidenceSchema = z.object({
+	changedFiles: z.number(),
+	diff: z.string().optional(),
+	workspace: z.string().optional(),
+	problem: z.string().optional(),
+});
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) => z.object({type: z.literal(type), at: z.number(), ...shape});
+
+export const eventSchema = z.discriminatedUnion('type', [
+	event('run-started', {
+		format: z.number(), id: z.string(), plan: planSchema, conditions: conditionsSchema,
+	}),
+	event('run-resumed', {fingerprint: z.string(), settings: settingsSchema, conditions: conditionsSchema}),
+	event('trial-started', {trial: z.string()}),
+	event('call-reserved', {
+		trial: z.string(),
+		call: z.number(),
+		role: z.enum(['subject', 'judge']),
+		model: z.string(),
+		usd: z.number().nullable(),
+		cap: z.number().optional(),
+	}),
+	event('call-settled', {
+		call: z.number(),
+		/** Answered with a count; refused, so not billed; broken off; or answered without a count. */
+		outcome: z.enum(['counted', 'rejected', 'cut-off', 'uncounted']),
+		tokens: tokensSchema,
+		costUsd: z.number().nullable(),
+		unsettledUsd: z.number(),
+		toolCalls: z.number(),
+	}),
+	event('trial-ended', {
+		trial: z.string(),
+		fault: faultSchema.optional(),
+		observations: z.record(z.string(), z.union([z.boolean(), z.number(), z.string()])),
+		durationMs: z.number(),
+		waitedMs: z.number(),
+		toolErrors: z.number(),
+		attachments: z.array(attachmentSchema).optional(),
+	}),
+	event('evidence-kept', {trial: z.string(), try: z.number(), evidence: evidenceSchema}),
+	event('command-received', {command: commandSchema}),
+	event('cell-stopped', {cell: z.number(), reason: z.string()}),
+	event('budget-spent', {}),
+	event('run-ended', {status: z.enum(['finished', 'stopped', 'interrupted']), reason: z.string().optional()}),
+]);
+
+export type Fault = z.infer<typeof faultSchema>;
+export type Tokens = z.infer<typeof tokensSchema>;
+export type Command = z.infer<typeof commandSchema>;
+export type Conditions = z.infer<typeof conditionsSchema>;
+export type Attachment = z.infer<typeof attachmentSchema>;
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type RunEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, {type: Type}>;
+
+type Untimed<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
+/** An event before the runner has stamped it. */
+export type Happening = Untimed<RunEvent>;

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {InputError} from '../support/input-error.js';
+import {suggest} from '../support/nearest.js';
+import {ancestorsOf, shownPath} from '../support/paths.js';
+import {journalFile, runsDirectory} from './layout.js';
+
+/** Oldest first. */
+export function listRuns(benchRoot: string): string[] {
+	const directory = runsDirectory(benchRoot);
+	const names = fs.existsSync(directory) ? fs.readdirSync(directory).sort() : [];
+	return names.map(name => path.join(directory, name)).filter(run => isRun(run));
+}
+
+/** The nearest folder, from this one up, that has stored runs. */
+export function nearestRunsRoot(from: string): string {
+	return ancestorsOf(from).find(directory => fs.existsSync(runsDirectory(directory))) ?? from;
+}
+
+/** The folder of a run named by its id (or either end of it), its folder or its bench's folder; by default, the latest. */
+export function findRun(name: string | undefined, benchRoot: string): string {
+	if (name !== undefined && fs.statSync(name, {throwIfNoEntry: false})?.isDirectory()) {
+		return isRun(name) ? path.resolve(name) : findRun(undefined, path.resolve(name));
+	}
+
+	const runs = listRuns(benchRoot);
+	if (runs.length === 0) {
+		const place = shownPath(benchRoot) === '.' ? 'this folder' : shownPath(benchRoot);
+		throw new InputError(`There are no runs in ${place}${name === undefined ? '' : `, and no folder "${name}"`}. Start one with "trialgrid run", or name a bench's or a run's folder.`);
+	}
+
+	const matching = name === undefined || name === 'latest' ? runs.slice(-1) : runs.filter(run => path.basename(run).startsWith(name) || path.basename(run).endsWith(name));
+	if (matching.length === 1) {
+		return matching[0]!;
+	}
+
+	const ids = (matching.length > 0 ? matching : runs).map(run => path.basename(run)).reverse();
+	throw new InputError(matching.length > 0 ? `"${name}" could be any of ${ids.slice(0, 8).join(', ')}.` : `There is no run "${name}". ${suggest(name!, ids)}`);
+}
+
+function isRun(directory: string): boolean {
+	return fs.existsSync(journalFile(directory));
+}

@@ -1,0 +1,15 @@
+import {randomBytes} from 'node:crypto';
+import path from 'node:path';
+
+export const journalFormat = 1;
+
+export const runsDirectory = (benchRoot: string): string => path.join(benchRoot, '.bench', 'runs');
+export const journalFile = (runDirectory: string): string => path.join(runDirectory, 'journal.jsonl');
+export const tryDirectory = (runDirectory: string, trial: string, tryNumber: number): string => path.join(runDirectory, 'trials', trial, `try-${tryNumber}`);
+export const transcriptFile = (tryFolder: string): string => path.join(tryFolder, 'transcript.jsonl');
+
+/** The UTC time to the millisecond, so that ids sort by age, and a random tail against other machines' runs. */
+export function newRunId(): string {
+	const [date, time] = new Date().toISOString().replaceAll(/[-:.Z]/g, '').split('T') as [string, string];
+	return `${date}-${time.slice(0, 6)}-${time.slice(6)}${randomBytes(2).toString('hex')}`;
+}

@@ -1,0 +1,51 @@
+import {InputError, messageOf} from '../support/input-error.js';
+import {shownPath} from '../support/paths.js';
+import {eventSchema, type RunEvent} from './events.js';
+import {journalFile, journalFormat} from './layout.js';
+import {LineReader} from './line-reader.js';
+
+export class JournalReader {
+	readonly #lines: LineReader;
+
+	constructor(runDirectory: string) {
+		this.#lines = new LineReader(journalFile(runDirectory));
+	}
+
+	get wholeBytes(): number {
+		return this.#lines.offset;
+	}
+
+	/** Hands over each event appended since the last call. Whatever `take` throws is reported with the line. */
+	read(take: (event: RunEvent) => void): void {
+		for (const line of this.#lines.newLines()) {
+			try {
+				if (line.trim() !== '') {
+					take(parseEvent(line));
+				}
+			} catch (error) {
+				throw new InputError(`${shownPath(this.#lines.file)}:${this.#lines.lineNumber}: ${messageOf(error)}`);
+			}
+		}
+	}
+}
+
+function parseEvent(line: string): RunEvent {
+	let data: {format?: unknown} | null;
+	try {
+		data = JSON.parse(line) as typeof data;
+	} catch {
+		throw new Error('This line of the journal is damaged: it is not JSON.');
+	}
+
+	if (typeof data?.format === 'number' && data.format > journalFormat) {
+		throw new Error(`This run is in format ${data.format}, and this trialgrid reads up to ${journalFormat}. Open it with a newer one.`);
+	}
+
+	const parsed = eventSchema.safeParse(data);
+	if (!parsed.success) {
+		const [issue] = parsed.error.issues;
+		throw new Error(`This line of the journal is damaged: ${issue!.path.join('.')}: ${issue!.message}`);
+	}
+
+	return parsed.data;
+}

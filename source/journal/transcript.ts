@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import {limits} from '../plan/limits.js';
+import type {EventOf, Tokens} from './events.js';
+import {transcriptFile} from './layout.js';
+
+/** `input` is the text that the model wrote, which need not be valid JSON. */
+export type ToolCall = {id: string; name: string; input: string};
+
+export type TranscriptEntry =
+	| {kind: 'system' | 'user'; text: string}
+	| {kind: 'tool'; id: string; name: string; text: string; failed: boolean; durationMs?: number}
+	| {kind: 'note'; topic: string; text: string}
+	| {
+		kind: 'assistant';
+		text: string;
+		reasoning?: string;
+		toolCalls: ToolCall[];
+		call: number;
+		role: EventOf<'call-reserved'>['role'];
+		model: string;
+		outcome: EventOf<'call-settled'>['outcome'];
+		tokens: Tokens;
+		costUsd: number | null;
+	};
+
+/** Makes no file for a trial that has nothing to say. */
+export class TranscriptWriter {
+	#bytes = 0;
+
+	constructor(private readonly directory: string) {}
+
+	append(entry: TranscriptEntry): void {
+		if (this.#bytes === 0) {
+			fs.mkdirSync(this.directory, {recursive: true});
+		}
+
+		if (this.#bytes <= limits.transcriptBytes) {
+			this.#write(entry);
+			if (this.#bytes > limits.transcriptBytes) {
+				this.#write({kind: 'note', topic: 'limit', text: 'The transcript has reached its size limit. From here on it keeps only each call and its cost.'});
+			}
+		} else if (entry.kind === 'assistant') {
+			this.#write({
+				...entry, text: '', reasoning: undefined, toolCalls: [],
+			});
+		}
+	}
+
+	#write(entry: TranscriptEntry): void {
+		const line = JSON.stringify({at: Date.now(), ...entry}) + '\n';
+		fs.appendFileSync(transcriptFile(this.directory), line);
+		this.#bytes += Buffer.byteLength(line);
+	}
+}

@@ -1,0 +1,37 @@
+import type {EngineSpec, Settings} from '../plan/plan.js';
+import {flatTariff, pretendPrice, type Tariff} from './tariff.js';
+
+/** Finds each model's tariff: the author's `prices`, else the catalogue's. */
+export class PriceBook {
+	readonly #tariffs = new Map<string, Promise<Tariff | undefined>>();
+
+	constructor(private readonly prices: Settings['prices']) {}
+
+	async tariffOf(engine: EngineSpec): Promise<Tariff | undefined> {
+		const key = [engine.provider, engine.baseUrl, engine.model].join(' ');
+		if (!this.#tariffs.has(key)) {
+			this.#tariffs.set(key, this.#lookUp(engine));
+		}
+
+		return this.#tariffs.get(key);
+	}
+
+	async #lookUp(engine: EngineSpec): Promise<Tariff | undefined> {
+		const price = Object.hasOwn(this.prices, engine.model) ? this.prices[engine.model] : undefined;
+		if (engine.provider === 'mock') {
+			return flatTariff(price ?? pretendPrice, 'pretend');
+		}
+
+		if (price) {
+			return flatTariff(price, 'prices');
+		}
+
+		// Large, and not needed by every run.
+		const {catalogueTariff} = await import('./catalogue.js');
+		return catalogueTariff(engine);
+	}
+}
+
+export function missingPriceMessage(model: string): string {
+	return `No price is known for ${model}, so a dollar budget cannot hold. Add to the config, in dollars a million tokens: prices: {'${model}': {input: 0, output: 0}}, or pass --price ${model}=<in>/<out>.`;
+}

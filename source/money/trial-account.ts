@@ -1,0 +1,211 @@
+import type {Fault, Happening} from '../journal/events.js';
+import type {TranscriptEntry} from '../journal/transcript.js';
+import type {Settings} from '../plan/plan.js';
+import type {Activity} from '../results/feed.js';
+import {roundUsd} from '../results/spend.js';
+import {formatUsd} from '../support/format.js';
+import {TrialFault} from '../trial/fault.js';
+import type {Grant, Quote, Settlement} from '../trial/link.js';
+import {
+	newAccount, type Answer, type Ledger, type Limit, type Reservation,
+} from './ledger.js';
+import {missingPriceMessage, type PriceBook} from './price-book.js';
+import type {Tariff} from './tariff.js';
+
+/** What a run's trials share. */
+export type Bank = {
+	ledger: Ledger;
+	prices: PriceBook;
+	budget: Settings['budget'];
+	nextCall: () => number;
+	emit: (event: Happening) => void;
+};
+
+export type AccountHolder = {
+	id: string;
+	record: (entry: TranscriptEntry) => void;
+	fail: (fault: Fault, scope?: 'cell' | 'run') => void;
+	setWaiting: (isWaiting: boolean) => void;
+};
+
+type OpenCall = {quote: Quote; reservation: Reservation; tariff?: Tariff; time: Date; streamedCharacters: number; partial: string};
+
+const defaultMaxOutput = 128_000;
+const partialCharacters = 32_000;
+
+/** One try's money: it prices each call, asks the ledger, and puts both ends of the call on record. */
+export class TrialAccount {
+	readonly #account = newAccount();
+	readonly #open = new Map<number, OpenCall>();
+	#isClosed = false;
+
+	constructor(private readonly bank: Bank, private readonly holder: AccountHolder) {}
+
+	async reserve(quote: Quote): Promise<Grant> {
+		const {budget, prices} = this.bank;
+		const tariff = await prices.tariffOf(quote.engine);
+		if (!tariff && (budget.totalUsd ?? budget.perTrialUsd) !== undefined) {
+			this.#fail({kind: 'boot', cause: 'harness', message: missingPriceMessage(quote.engine.model)}, 'cell');
+		}
+
+		const time = new Date();
+		const worst = tariff?.ratesAt(quote.worstInput, time) ?? {input: 0, dearestInput: 0, output: 0};
+		const answer = await this.#ask(quote, tariff, time, worst);
+		if (answer.type === 'refused') {
+			this.#runOut(answer.limit);
+		}
+
+		const {cap, cappedBy} = answer.reservation;
+		return {call: answer.call, cap: cappedBy && cap, rates: budget.totalUsd === undefined ? undefined : {input: worst.input, output: worst.output}};
+	}
+
+	streamed(call: number, text: string): void {
+		const open = this.#open.get(call);
+		if (open) {
+			open.streamedCharacters += text.length;
+			open.partial = (open.partial + text).slice(-partialCharacters);
+		}
+	}
+
+	settle(call: number, settlement: Settlement): void {
+		const open = this.#open.get(call);
+		if (!open) {
+			return;
+		}
+
+		const costUsd = this.#book(call, open, settlement);
+		if (this.bank.ledger.isOverspent(this.#account)) {
+			this.#runOut('perTrial');
+		}
+
+		if (settlement.hitCap && open.reservation.cappedBy) {
+			this.#runOut(open.reservation.cappedBy);
+		}
+
+		if (costUsd === null && open.quote.role === 'subject' && this.bank.budget.perTrialUsd !== undefined) {
+			this.#fail({kind: 'protocol', cause: 'provider', message: `${open.quote.engine.model}: the provider sent no token count, so the trial's budget cannot hold.`}, 'cell');
+		}
+	}
+
+	/** Whatever is still open was cut off. */
+	close(): void {
+		this.#isClosed = true;
+		this.bank.ledger.withdraw(this.#account);
+		for (const [call, open] of this.#open) {
+			this.#book(call, open, {outcome: 'cut-off', reply: {text: open.partial, toolCalls: []}});
+		}
+	}
+
+	/** The meters' estimate of the calls whose replies have begun. */
+	inFlight(): Pick<Activity, 'pending' | 'streaming'> {
+		const pending = {input: 0, output: 0, usd: 0};
+		let streaming = '';
+		for (const {quote, reservation, tariff, time, streamedCharacters, partial} of this.#open.values()) {
+			if (streamedCharacters > 0 && quote.role === 'subject') {
+				const output = Math.min(reservation.cap, Math.ceil(streamedCharacters / 4));
+				pending.input += quote.likelyInput;
+				pending.output += output;
+				pending.usd += tariff?.costOf({input: quote.likelyInput, output}, time) ?? 0;
+				streaming = partial;
+			}
+		}
+
+		return {pending, streaming};
+	}
+
+	async #ask(quote: Quote, tariff: Tariff | undefined, time: Date, worst: {dearestInput: number; output: number}): Promise<Answer & {call: number}> {
+		return new Promise(resolve => {
+			if (this.#isClosed) {
+				return;
+			}
+
+			let stage = 'asked' as 'asked' | 'waiting' | 'answered';
+			this.bank.ledger.request({
+				account: this.#account,
+				isSubject: quote.role === 'subject',
+				worstInputUsd: quote.worstInput * worst.dearestInput / 1e6,
+				worstOutputUsd: worst.output / 1e6,
+				likelyOutputUsd: (tariff?.ratesAt(quote.likelyInput, time).output ?? 0) / 1e6,
+				maxOutput: quote.ownCap ?? tariff?.maxOutput ?? defaultMaxOutput,
+			}, answer => {
+				if (stage === 'waiting') {
+					this.holder.setWaiting(false);
+				}
+
+				stage = 'answered';
+				// Opened here and not after the promise, so that a trial which ends in between still settles it.
+				const call = answer.type === 'granted'
+					? this.#openCall({
+						quote, tariff, time, reservation: answer.reservation, streamedCharacters: 0, partial: '',
+					})
+					: 0;
+				resolve({...answer, call});
+			});
+			if (stage === 'asked') {
+				stage = 'waiting';
+				this.holder.setWaiting(true);
+			}
+		});
+	}
+
+	#openCall(open: OpenCall): number {
+		const {quote, reservation, tariff} = open;
+		const call = this.bank.nextCall();
+		this.#open.set(call, open);
+		this.bank.emit({
+			type: 'call-reserved',
+			trial: this.holder.id,
+			call,
+			role: quote.role,
+			model: quote.engine.model,
+			usd: tariff ? roundUsd(reservation.usd) : null,
+			cap: reservation.cappedBy && reservation.cap,
+		});
+		return call;
+	}
+
+	#book(call: number, open: OpenCall, settlement: Settlement): number | null {
+		const {outcome, reply, tokens = {input: 0, output: 0}} = settlement;
+		const costUsd = priceOf(settlement, open);
+		const isFinal = outcome === 'counted' || outcome === 'rejected' || settlement.billedUsd !== undefined;
+		const unsettledUsd = isFinal ? 0 : roundUsd(Math.max(0, open.reservation.usd - (costUsd ?? 0)));
+		this.#open.delete(call);
+		this.bank.emit({
+			type: 'call-settled', call, outcome, tokens, costUsd, unsettledUsd, toolCalls: reply?.toolCalls.length ?? 0,
+		});
+		if (outcome !== 'rejected') {
+			this.holder.record({
+				kind: 'assistant', text: '', toolCalls: [], ...reply, call, role: open.quote.role, model: open.quote.engine.model, outcome, tokens, costUsd,
+			});
+		}
+
+		this.bank.ledger.settle(open.reservation, costUsd ?? 0, unsettledUsd);
+		return costUsd;
+	}
+
+	#runOut(limit: Limit): never {
+		const {perTrialUsd, totalUsd} = this.bank.budget;
+		if (limit === 'total') {
+			this.#fail({kind: 'budget', cause: 'harness', message: `The run's budget of ${formatUsd(totalUsd!)} could not pay for this trial's call.`}, 'run');
+		}
+
+		this.#fail({kind: 'budget', cause: 'subject', message: `The trial used up its budget of ${formatUsd(perTrialUsd!)}.`});
+	}
+
+	#fail(fault: Fault, scope?: 'cell' | 'run'): never {
+		this.holder.fail(fault, scope);
+		throw new TrialFault(fault);
+	}
+}
+
+function priceOf({outcome, tokens, billedUsd}: Settlement, {tariff, time}: OpenCall): number | null {
+	if (outcome === 'rejected' || billedUsd !== undefined) {
+		return billedUsd ?? 0;
+	}
+
+	if (!tariff || outcome === 'uncounted') {
+		return null;
+	}
+
+	return tokens ? roundUsd(tariff.costOf(tokens, time)) : 0;
+}

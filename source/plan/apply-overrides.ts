@@ -1,0 +1,66 @@
+import {plural} from '../support/format.js';
+import {InputError} from '../support/input-error.js';
+import {suggest} from '../support/nearest.js';
+import {fingerprintOf} from './hash.js';
+import {limits} from './limits.js';
+import type {Overrides, Plan, Settings} from './plan.js';
+import {trialCount} from './trial-id.js';
+
+/** Narrows a source's plan by the command line, and seals it with its fingerprint. */
+export function applyOverrides(whole: Omit<Plan, 'fingerprint'>, overrides: Overrides): Plan {
+	const narrowed = {
+		...whole,
+		tasks: withTags(select(whole.tasks, overrides.tasks, 'task'), overrides.tags),
+		cells: select(whole.cells, overrides.cells, 'cell'),
+		settings: overriddenSettings(whole.settings, overrides),
+	};
+	const plan = {...narrowed, fingerprint: fingerprintOf(narrowed)};
+	if (trialCount(plan) > limits.trialsInRun) {
+		throw new InputError(`This run would have ${plural(trialCount(plan), 'trial')}; the limit is ${plural(limits.trialsInRun, 'trial')}.`);
+	}
+
+	return plan;
+}
+
+function overriddenSettings(settings: Settings, overrides: Overrides): Settings {
+	return {
+		...settings,
+		trials: overrides.trials ?? settings.trials,
+		concurrency: overrides.concurrency ?? settings.concurrency,
+		timeoutMs: overrides.timeoutMs ?? settings.timeoutMs,
+		budget: {
+			perTrialUsd: overrides.perTrialUsd ?? settings.budget.perTrialUsd,
+			totalUsd: overrides.totalUsd ?? settings.budget.totalUsd,
+		},
+		prices: {...settings.prices, ...overrides.prices},
+		gates: overrides.gates ?? settings.gates,
+	};
+}
+
+/** A whole id means that one alone; anything else, every id that contains it. */
+function select<Item extends {id: string}>(items: Item[], patterns: string[] | undefined, noun: string): Item[] {
+	if (!patterns) {
+		return items;
+	}
+
+	const chosen = new Set(patterns.flatMap(pattern => {
+		const exact = items.filter(({id}) => id === pattern);
+		const found = exact.length > 0 ? exact : items.filter(({id}) => id.toLowerCase().includes(pattern.toLowerCase()));
+		if (found.length === 0) {
+			throw new InputError(`--${noun} "${pattern}" matches no ${noun}. ${suggest(pattern, items.map(({id}) => id))}`);
+		}
+
+		return found;
+	}));
+	return items.filter(item => chosen.has(item));
+}
+
+function withTags(tasks: Plan['tasks'], tags: string[] | undefined): Plan['tasks'] {
+	const known = [...new Set(tasks.flatMap(task => task.tags))];
+	const unknown = tags?.find(tag => !known.includes(tag));
+	if (unknown !== undefined) {
+		throw new InputError(`--tag "${unknown}" matches no task. ${suggest(unknown, known)}`);
+	}
+
+	return tags ? tasks.filter(task => task.tags.some(tag => tags.includes(tag))) : tasks;
+}

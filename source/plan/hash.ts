@@ -1,0 +1,21 @@
+import {createHash} from 'node:crypto';
+import {stringify} from 'safe-stable-stringify';
+import type {Plan} from './plan.js';
+
+/** The same for equal data, whatever the order of its keys. */
+export function hashOf(data: unknown): string {
+	return createHash('sha256').update(stringify(data) ?? '').digest('hex').slice(0, 32);
+}
+
+/** Covers all that can change a score; how many trials run at once, and what is kept of them, cannot. */
+export function fingerprintOf({measures, tasks, cells, settings}: Omit<Plan, 'fingerprint'>): string {
+	const {trials, timeoutMs, budget, prices} = settings;
+	return hashOf({
+		measures,
+		tasks: tasks.map(task => task.hash).sort(),
+		cells: cells.map(cell => cell.hash).sort(),
+		settings: {
+			trials, timeoutMs, budget, prices,
+		},
+	});
+}

@@ -1,0 +1,15 @@
+export const limits = {
+	trialsInRun: 1_000_000,
+	cells: 1000,
+	concurrency: 512,
+	attachmentBytes: 64 * 1024 * 1024,
+	transcriptBytes: 64 * 1024 * 1024,
+	/** Of one file in a diff, or read by a tool. */
+	fileBytes: 16 * 1024 * 1024,
+	diffBytes: 64 * 1024 * 1024,
+	/** Of each output stream of a command that the author runs. */
+	outputBytes: 1024 * 1024,
+	/** Of a tool's result, as the model sees it. */
+	toolResultCharacters: 32_000,
+	replyBytes: 64 * 1024 * 1024,
+};

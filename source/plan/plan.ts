@@ -1,0 +1,101 @@
+import * as z from 'zod';
+
+export const measureSchema = z.object({
+	name: z.string(),
+	type: z.enum(['boolean', 'number', 'label']),
+	objective: z.enum(['maximize', 'minimize']),
+	description: z.string().optional(),
+	unit: z.string().optional(),
+	range: z.tuple([z.number(), z.number()]).optional(),
+	pass: z.number().optional(),
+	labels: z.array(z.string()).optional(),
+});
+
+const taskSchema = z.object({
+	id: z.string(),
+	hash: z.string(),
+	tags: z.array(z.string()),
+	timeoutMs: z.number().optional(),
+});
+
+const engineSchema = z.object({
+	provider: z.enum(['openai', 'openrouter', 'mock']),
+	model: z.string(),
+	baseUrl: z.string().optional(),
+	/** The variable that holds the key; `false` sends none. */
+	apiKeyEnv: z.union([z.string(), z.literal(false)]).optional(),
+});
+
+const cellSchema = z.object({
+	id: z.string(),
+	hash: z.string(),
+	/** The short name of each matrix value, by key. */
+	axes: z.record(z.string(), z.string()),
+	engine: engineSchema.optional(),
+	agent: z.looseObject({type: z.enum(['builtin'])}),
+});
+
+const priceSchema = z.object({
+	input: z.number(),
+	output: z.number(),
+	cacheRead: z.number().optional(),
+	cacheWrite: z.number().optional(),
+	maxOutput: z.number().optional(),
+});
+
+const gateSchema = z.object({measure: z.string(), side: z.enum(['min', 'max']), value: z.number()});
+
+const sandboxPolicySchema = z.object({
+	network: z.boolean(),
+	ports: z.array(z.number()),
+	read: z.array(z.string()),
+	/** Names only: their values stay out of the record. */
+	env: z.array(z.string()),
+});
+
+export const settingsSchema = z.object({
+	trials: z.number().int().positive(),
+	concurrency: z.number(),
+	timeoutMs: z.number(),
+	budget: z.object({perTrialUsd: z.number().optional(), totalUsd: z.number().optional()}),
+	prices: z.record(z.string(), priceSchema),
+	gates: z.array(gateSchema),
+	retain: z.enum(['always', 'failed', 'never']),
+	sandbox: sandboxPolicySchema,
+});
+
+export const planSchema = z.object({
+	bench: z.object({name: z.string(), version: z.string(), description: z.string().optional()}),
+	fingerprint: z.string(),
+	measures: z.array(measureSchema),
+	tasks: z.array(taskSchema),
+	cells: z.array(cellSchema),
+	settings: settingsSchema,
+});
+
+/** What the command line changed. Kept with the run, so that a resume cannot quietly lift a limit. */
+export const overridesSchema = z.object({
+	tasks: z.array(z.string()),
+	tags: z.array(z.string()),
+	cells: z.array(z.string()),
+	models: z.array(z.string()),
+	trials: z.number(),
+	concurrency: z.number(),
+	timeoutMs: z.number(),
+	totalUsd: z.number(),
+	perTrialUsd: z.number(),
+	prices: z.record(z.string(), priceSchema),
+	gates: z.array(gateSchema),
+	sandbox: z.string(),
+}).partial();
+
+export type Measure = z.infer<typeof measureSchema>;
+export type Task = z.infer<typeof taskSchema>;
+export type EngineSpec = z.infer<typeof engineSchema>;
+export type Cell = z.infer<typeof cellSchema>;
+export type Price = z.infer<typeof priceSchema>;
+export type Gate = z.infer<typeof gateSchema>;
+export type SandboxPolicy = z.infer<typeof sandboxPolicySchema>;
+export type Settings = z.infer<typeof settingsSchema>;
+export type Plan = z.infer<typeof planSchema>;
+export type Overrides = z.infer<typeof overridesSchema>;

@@ -1,0 +1,86 @@
+import {journalFormat} from '../journal/layout.js';
+import {slotsInOrder, trialId} from '../plan/trial-id.js';
+import {runCoverage, summarizeCell} from '../results/cell-summary.js';
+import {testGates} from '../results/gates.js';
+import {
+	costOf, noSpend, roundUsd, type Spend,
+} from '../results/spend.js';
+import {
+	elapsedMs, ranUnsandboxed, trialAt, type RunState, type Try,
+} from '../results/state.js';
+
+export type ResultJson = ReturnType<typeof resultJson>;
+
+/** What `result --json` prints. */
+export function resultJson(state: RunState) {
+	const {plan} = state;
+	return {
+		format: journalFormat,
+		run: {
+			id: state.id,
+			bench: plan.bench.name,
+			version: plan.bench.version,
+			fingerprint: plan.fingerprint,
+			status: state.status,
+			reason: state.reason ?? null,
+			startedAt: new Date(state.startedAt).toISOString(),
+			durationMs: elapsedMs(state, Date.now()),
+			sandbox: ranUnsandboxed(state) ? 'none' : state.conditions.at(-1)!.sandbox,
+			versions: state.conditions.at(-1)!.versions,
+			settings: plan.settings,
+		},
+		coverage: runCoverage(state),
+		costUsd: costOf(state.spend),
+		unsettledUsd: roundUsd(state.spend.unsettledUsd),
+		tokens: tokensOf(state.spend),
+		measures: plan.measures,
+		gates: testGates(state),
+		tasks: plan.tasks,
+		cells: plan.cells.map(({id, hash, axes, engine}, index) => ({
+			id,
+			hash,
+			axes,
+			...summarizeCell(state, index),
+			tokens: tokensOf(state.cells[index]!.spend),
+			costUsd: costOf(state.cells[index]!.spend),
+			judgeCostUsd: costOf(state.cells[index]!.judgeSpend),
+			pretendPrice: engine?.provider === 'mock',
+			stopped: state.cells[index]!.stoppedBecause ?? null,
+		})),
+		trials: [...slotsInOrder(plan)].map(slot => {
+			const trial = trialAt(state, slot);
+			const id = trialId(slot);
+			return {
+				id,
+				cell: plan.cells[slot.cell]!.id,
+				task: plan.tasks[slot.task]!.id,
+				attempt: slot.attempt,
+				...tryJson(trial?.latest, `trials/${id}/try-${(trial?.earlier.length ?? 0) + 1}`),
+				earlierTries: trial?.earlier.map((earlier, index) => tryJson(earlier, `trials/${id}/try-${index + 1}`)) ?? [],
+			};
+		}),
+	};
+}
+
+const tokensOf = ({input, output}: Spend): {input: number; output: number} => ({input, output});
+
+function tryJson(attempt: Try | undefined, folder: string) {
+	const {status = 'pending', fault = null, observations = {}, spend = noSpend(), durationMs = 0, waitedMs = 0, toolErrors = 0, judgeSpend, attachments = [], evidence} = attempt ?? {};
+	const inFolder = (file: string | undefined): string | null => file === undefined ? null : `${folder}/${file}`;
+	return {
+		status,
+		fault,
+		observations,
+		physics: {
+			durationMs, tokens: tokensOf(spend), costUsd: costOf(spend), engineCalls: spend.calls, toolCalls: spend.toolCalls, errors: spend.failedCalls + toolErrors,
+		},
+		waitedMs,
+		unsettledUsd: roundUsd(spend.unsettledUsd + (judgeSpend?.unsettledUsd ?? 0)),
+		tokenDetails: {cacheRead: spend.cacheRead, cacheWrite: spend.cacheWrite, reasoning: spend.reasoning},
+		judge: judgeSpend ? {tokens: tokensOf(judgeSpend), costUsd: costOf(judgeSpend), engineCalls: judgeSpend.calls} : null,
+		attachments: attachments.map(attachment => ({...attachment, file: inFolder(attachment.file)})),
+		diff: inFolder(evidence?.diff),
+		workspace: inFolder(evidence?.workspace),
+		evidenceProblem: evidence?.problem ?? null,
+	};
+}

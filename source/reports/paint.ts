@@ -1,0 +1,25 @@
+import process from 'node:process';
+import {Chalk} from 'chalk';
+
+const isTerminal = process.stdout.isTTY && process.env.TERM !== 'dumb';
+const isForced = Boolean(process.env.FORCE_COLOR) && process.env.FORCE_COLOR !== '0';
+
+// Decided here and not by chalk, which turns colour off wherever CI is set, even on a real terminal.
+const styles = new Chalk({level: isTerminal || isForced ? 1 : 0});
+const colours = new Chalk({level: isForced || (isTerminal && !process.env.NO_COLOR && process.env.FORCE_COLOR !== '0') ? 1 : 0});
+
+export type Paint = (text: string) => string;
+
+/** By meaning, and only from the terminal's own palette, which suits its background whether dark or light. */
+export const paint = {
+	plain: (text: string): string => text,
+	strong: styles.bold,
+	faint: styles.dim,
+	selected: styles.inverse,
+	good: colours.green,
+	bad: colours.red,
+	warning: colours.yellow,
+	active: colours.cyan,
+	money: colours.magenta,
+	key: (text: string): string => styles.bold(colours.cyan(text)),
+} satisfies Record<string, Paint>;

@@ -1,0 +1,32 @@
+import {cut, fit, widthOf} from './fit.js';
+import {paint} from './paint.js';
+
+export type Column = {
+	title: string;
+	cells: string[];
+	align?: 'left' | 'right';
+	/** Columns with a rank are dropped where there is no room, the highest first. */
+	dropRank?: number;
+};
+
+const gap = 2;
+const narrowestName = 12;
+
+/** A header and rows, no wider than `width`. The first column holds names, and is shortened last. */
+export function table(all: Column[], width: number): string[] {
+	let columns = all.map(column => ({...column, width: Math.max(widthOf(column.title), ...column.cells.map(cell => widthOf(cell)))}));
+	const excess = (): number => columns.reduce((total, column) => total + column.width + gap, -gap) - width;
+	const names = columns[0]!;
+	for (const column of columns.filter(({dropRank}) => dropRank).sort((a, b) => b.dropRank! - a.dropRank!)) {
+		if (excess() > Math.max(0, names.width - (2 * narrowestName))) {
+			columns = columns.filter(other => other !== column);
+		}
+	}
+
+	names.width = Math.min(names.width, Math.max(narrowestName, names.width - excess()));
+	const line = (cellOf: (column: Column) => string): string => columns
+		.map(column => fit(cut(cellOf(column), column.width, 'middle'), column.width, column.align))
+		.join(' '.repeat(gap))
+		.trimEnd();
+	return [paint.faint(line(({title}) => title)), ...names.cells.map((_, row) => line(({cells}) => cells[row]!))];
+}

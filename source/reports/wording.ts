@@ -1,0 +1,85 @@
+import type {Fault} from '../journal/events.js';
+import {passes} from '../plan/measures.js';
+import type {Measure, Plan} from '../plan/plan.js';
+import type {Slot} from '../plan/trial-id.js';
+import {missingEntries, type Coverage} from '../results/cell-summary.js';
+import type {MeasureSummary} from '../results/measure-summary.js';
+import type {Spend} from '../results/spend.js';
+import type {Interval} from '../results/statistics.js';
+import type {Try} from '../results/state.js';
+import {formatNumber, formatPercent, formatUsd} from '../support/format.js';
+import {safeLine} from '../support/safe-text.js';
+import {paint, type Paint} from './paint.js';
+
+export const badges: Record<Fault['kind'], string> = {
+	boot: 'B', timeout: 'T', budget: '$', cancelled: 'C', process: 'P', protocol: '!', expect: 'E', unproven: 'U', indiscriminate: '=',
+};
+
+const shades = '▁▂▃▄▅▆▇█';
+
+/** How an ended trial shows, in one character. `scale` shades a number that has no range of its own. */
+export function glyphOf({fault, observations}: Try, score: Measure | undefined, scale?: Interval): [glyph: string, colour: Paint] {
+	if (fault) {
+		return [badges[fault.kind], paint.warning];
+	}
+
+	const value = score && observations[score.name];
+	const passed = passes(score, value);
+	if (passed !== undefined) {
+		return passed ? ['✓', paint.good] : ['✗', paint.bad];
+	}
+
+	if (!score || value === undefined) {
+		return score ? ['?', paint.warning] : ['●', paint.good];
+	}
+
+	if (typeof value === 'string') {
+		return [labelGlyph(score.labels!.indexOf(value)), paint.active];
+	}
+
+	const [low, high] = score.range ?? scale ?? [0, 0];
+	return [shades[high > low ? Math.round((Number(value) - low) / (high - low) * (shades.length - 1)) : 3]!, paint.active];
+}
+
+/** Small letters: capitals are the faults'. */
+export const labelGlyph = (index: number): string => 'abcdefghijklmnopqrstuvwxyz'[index] ?? '+';
+
+export function trialName({cells, tasks}: Plan, {cell, task, attempt}: Slot): string {
+	return `${safeLine(cells[cell]!.id)} · ${safeLine(tasks[task]!.id)} #${attempt}`;
+}
+
+export function valueText({type}: Measure, value: number): string {
+	return type === 'boolean' ? `${formatPercent(value)}%` : formatNumber(value);
+}
+
+export function intervalText({type}: Measure, [low, high]: Interval): string {
+	return type === 'boolean' ? `${formatPercent(low)}–${formatPercent(high)}%` : `${formatNumber(low)}${low < 0 ? ' to ' : '–'}${formatNumber(high)}`;
+}
+
+/** A score never stands without its count, nor without its bounds once a trial is unscored. */
+export function scoreText(measure: Measure, {n, missing, mean, bounds, shares = {}}: MeasureSummary): string {
+	const [label, share] = Object.entries(shares).sort((a, b) => b[1] - a[1])[0] ?? [];
+	const value = mean === null ? label && `${formatPercent(share!)}% ${safeLine(label)}` : valueText(measure, mean);
+	const doubt = bounds ? intervalText(measure, bounds) : `${missing} unscored`;
+	return `${value === undefined ? '–' : paint.strong(value)}${n + missing > 0 ? ` of ${n}` : ''}${missing > 0 ? paint.warning(` (${doubt})`) : ''}`;
+}
+
+export function costText({knownUsd, unpricedCalls}: Spend, pendingUsd = 0): string {
+	if (unpricedCalls === 0) {
+		return formatUsd(knownUsd + pendingUsd);
+	}
+
+	return knownUsd > 0 ? `>${formatUsd(knownUsd + pendingUsd)}` : formatUsd(null);
+}
+
+export function missingText(coverage: Coverage): string {
+	return missingEntries(coverage).map(([reason, count]) => `${count} ${reason.replace('-', ' ')}`).join(', ');
+}
+
+export function observationsText({observations}: Try): string {
+	return Object.entries(observations).map(([name, value]) => safeLine(`${name}=${typeof value === 'number' ? formatNumber(value) : value}`)).join(' ');
+}
+
+export function outcomeText(latest: Try): string {
+	return latest.fault ? `${latest.fault.kind}: ${safeLine(latest.fault.message)}` : observationsText(latest) || 'nothing observed';
+}

@@ -1,0 +1,71 @@
+import type {Fault} from '../journal/events.js';
+import {summarizeMeasure, valuesByTask, type MeasureSummary} from './measure-summary.js';
+import type {CellState, RunState} from './state.js';
+
+export type MissingReason = Fault['kind'] | 'not-started';
+
+export type Coverage = {
+	expected: number;
+	/** Trials that have ended, with a fault or without. */
+	executed: number;
+	completed: number;
+	missing: Partial<Record<MissingReason, number>>;
+};
+
+export type CellSummary = {coverage: Coverage; measures: Record<string, MeasureSummary>};
+
+const cache = new WeakMap<CellState, {revision: number; summary: CellSummary}>();
+
+export function summarizeCell(state: RunState, index: number): CellSummary {
+	const cell = state.cells[index]!;
+	let cached = cache.get(cell);
+	if (cached?.revision !== cell.revision) {
+		const measures = state.plan.measures.map(measure => [measure.name, summarizeMeasure(measure, valuesByTask(state, index, measure))] as const);
+		cached = {revision: cell.revision, summary: {coverage: cellCoverage(state, cell), measures: Object.fromEntries(measures)}};
+		cache.set(cell, cached);
+	}
+
+	return cached.summary;
+}
+
+export function runCoverage(state: RunState): Coverage {
+	const total: Coverage = {
+		expected: 0, executed: 0, completed: 0, missing: {},
+	};
+	for (const index of state.cells.keys()) {
+		const {coverage} = summarizeCell(state, index);
+		total.expected += coverage.expected;
+		total.executed += coverage.executed;
+		total.completed += coverage.completed;
+		for (const [reason, count] of missingEntries(coverage)) {
+			total.missing[reason] = (total.missing[reason] ?? 0) + count;
+		}
+	}
+
+	return total;
+}
+
+export function missingEntries({missing}: Coverage): Array<[MissingReason, number]> {
+	return Object.entries(missing) as Array<[MissingReason, number]>;
+}
+
+function cellCoverage(state: RunState, cell: CellState): Coverage {
+	const coverage: Coverage = {
+		expected: state.plan.tasks.length * state.plan.settings.trials, executed: 0, completed: 0, missing: {},
+	};
+	for (const trial of cell.trials) {
+		if (trial?.latest.fault) {
+			coverage.executed++;
+			coverage.missing[trial.latest.fault.kind] = (coverage.missing[trial.latest.fault.kind] ?? 0) + 1;
+		} else if (trial?.latest.status === 'completed') {
+			coverage.executed++;
+			coverage.completed++;
+		}
+	}
+
+	if (state.status !== 'running' && coverage.executed < coverage.expected) {
+		coverage.missing['not-started'] = coverage.expected - coverage.executed;
+	}
+
+	return coverage;
+}

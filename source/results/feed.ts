@@ -1,0 +1,32 @@
+import type {Command, RunEvent} from '../journal/events.js';
+import type {RunState} from './state.js';
+
+export type Doing = {
+	kind: 'starting' | 'working' | 'model' | 'tool' | 'tests' | 'retry' | 'budget';
+	text: string;
+	/** When a wait ends. */
+	until?: number;
+};
+
+/** What a running trial is up to. This is not history: it is never journalled, and may be lost. */
+export type Activity = {
+	doing: Doing;
+	/** When the trial last showed any sign of life. */
+	heardAt: number;
+	/** Estimates for the calls still streaming; the provider's count replaces them. */
+	pending: {input: number; output: number; usd: number};
+	/** The end of the reply that is streaming. */
+	streaming: string;
+	/** The latest tool call, and how often in a row it was made. */
+	repeated?: {text: string; times: number};
+};
+
+/** A run as the app and the reports see it, whichever process owns it. */
+export type RunFeed = {
+	readonly directory: string;
+	readonly state: RunState;
+	readonly activity: ReadonlyMap<string, Activity>;
+	/** The listener gets each event after the state has, and no event for a change of activity. */
+	subscribe: (listener: (event?: RunEvent) => void) => () => void;
+	send: (command: Command) => void;
+};

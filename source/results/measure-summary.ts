@@ -1,0 +1,98 @@
+import type {Fault} from '../journal/events.js';
+import type {Observation} from '../plan/measures.js';
+import type {Measure} from '../plan/plan.js';
+import {trialAt, type RunState} from './state.js';
+import {
+	boundsOf, clamp, meanOfTasks, numberInterval, passRates, quantile, rateInterval, type Interval, type Sample,
+} from './statistics.js';
+
+export type MeasureSummary = {
+	/** Trials with a value, and trials that should have one by now and do not. */
+	n: number;
+	missing: number;
+	mean: number | null;
+	interval: Interval | null;
+	bounds: Interval | null;
+	k?: number;
+	passAtK?: number;
+	passHatK?: number;
+	median?: number;
+	p95?: number;
+	min?: number;
+	max?: number;
+	counts?: Record<string, number>;
+	shares?: Record<string, number>;
+};
+
+export type TaskValues = {values: Observation[]; unscored: number};
+
+/** Which faults leave the denominator. Any other counts as the measure's worst value. */
+export type Exclusions = (fault: Fault) => boolean;
+
+/** One entry a task. While the run is going, trials that have not ended are in neither count. */
+export function valuesByTask(state: RunState, cell: number, measure: Measure, excludes: Exclusions = () => true): TaskValues[] {
+	return state.plan.tasks.map((_, task) => {
+		const found: TaskValues = {values: [], unscored: 0};
+		for (let attempt = 1; attempt <= state.plan.settings.trials; attempt++) {
+			const latest = trialAt(state, {cell, task, attempt})?.latest;
+			const counted = latest?.fault && !excludes(latest.fault) ? worstValue(measure) : undefined;
+			const value = latest?.status === 'completed' ? latest.observations[measure.name] : counted;
+			if (value !== undefined) {
+				found.values.push(value);
+			} else if (state.status !== 'running' || (latest && latest.status !== 'running')) {
+				found.unscored++;
+			}
+		}
+
+		return found;
+	});
+}
+
+export function rangeOf(measure: Measure): Interval | undefined {
+	return measure.type === 'boolean' ? [0, 1] : measure.range;
+}
+
+function worstValue(measure: Measure): Observation | undefined {
+	const isMinimized = measure.objective === 'minimize';
+	return measure.type === 'boolean' ? isMinimized : measure.range?.[Number(isMinimized)];
+}
+
+export function summarizeMeasure(measure: Measure, tasks: TaskValues[]): MeasureSummary {
+	const all = tasks.flatMap(({values}) => values);
+	const summary: MeasureSummary = {
+		n: all.length, missing: tasks.reduce((total, {unscored}) => total + unscored, 0), mean: null, interval: null, bounds: null,
+	};
+	if (measure.type === 'label') {
+		return {...summary, ...labelShares(measure.labels!, all)};
+	}
+
+	const ended = tasks.filter(({values, unscored}) => values.length + unscored > 0).map(({values, unscored}) => ({values: values.map(Number), unscored}));
+	const range = rangeOf(measure);
+	if (range && ended.length > 0) {
+		summary.bounds = boundsOf(ended, range);
+	}
+
+	const sample = ended.map(({values}) => values).filter(values => values.length > 0);
+	if (sample.length === 0) {
+		return summary;
+	}
+
+	summary.mean = meanOfTasks(sample);
+	return measure.type === 'boolean' ? {...summary, interval: rateInterval(sample), ...passRates(sample)} : {...summary, ...distribution(sample, range)};
+}
+
+function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary, 'counts' | 'shares'> {
+	const counts = labels.map(label => [label, all.filter(value => value === label).length] as const);
+	return {
+		counts: Object.fromEntries(counts),
+		shares: Object.fromEntries(all.length > 0 ? counts.map(([label, count]) => [label, count / all.length]) : []),
+	};
+}
+
+function distribution(sample: Sample, range: Interval | undefined): Partial<MeasureSummary> {
+	const sorted = sample.flat().sort((a, b) => a - b);
+	const interval = numberInterval(sample)?.map(end => range ? clamp(end, ...range) : end) as Interval | undefined;
+	return {
+		interval: interval ?? null, median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95), min: sorted[0], max: sorted.at(-1),
+	};
+}

@@ -1,0 +1,193 @@
+import type {EventOf, RunEvent} from '../journal/events.js';
+import {slotOf} from '../plan/trial-id.js';
+import {addSettled, noSpend, type Settled} from './spend.js';
+import {
+	slotIndex, trialAt, type RunState, type Trial, type Try,
+} from './state.js';
+
+/** The one way from events to results. It updates the state in place, so that an event costs the same in any size of run. */
+export function reduce(state: RunState | undefined, event: RunEvent): RunState {
+	if (event.type === 'run-started') {
+		if (state) {
+			throw new Error('The run starts a second time.');
+		}
+
+		return startRun(event);
+	}
+
+	if (!state) {
+		throw new Error('The journal does not begin with the start of a run.');
+	}
+
+	(handlers[event.type] as (state: RunState, event: RunEvent) => void)(state, event);
+	state.lastEventAt = event.at;
+	return state;
+}
+
+/** What a journal without an end means, once its runner is known to be dead. */
+export function markInterrupted(state: RunState): void {
+	if (state.status === 'running') {
+		handlers['run-ended'](state, {
+			type: 'run-ended', at: state.lastEventAt, status: 'interrupted', reason: 'its runner died',
+		});
+	}
+}
+
+function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState {
+	return {
+		id,
+		plan,
+		conditions: [conditions],
+		status: 'running',
+		paused: false,
+		stoppedByHand: false,
+		budgetSpent: false,
+		startedAt: at,
+		resumedAt: at,
+		earlierMs: 0,
+		lastEventAt: at,
+		cells: plan.cells.map(() => ({
+			trials: [], spend: noSpend(), judgeSpend: noSpend(), revision: 0,
+		})),
+		running: new Map(),
+		openCalls: new Map(),
+		lastCall: 0,
+		endedTrials: 0,
+		endedTrialsMs: 0,
+		spend: noSpend(),
+	};
+}
+
+const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: RunState, event: EventOf<Type>) => void} = {
+	'run-resumed'(state, {at, fingerprint, settings, conditions}) {
+		cutOffRunning(state);
+		state.plan = {...state.plan, fingerprint, settings};
+		state.conditions.push(conditions);
+		state.status = 'running';
+		state.reason = undefined;
+		state.paused = false;
+		state.stoppedByHand = false;
+		state.budgetSpent = false;
+		state.earlierMs += Math.max(0, state.lastEventAt - state.resumedAt);
+		state.resumedAt = at;
+		for (const cell of state.cells) {
+			cell.stoppedBecause = undefined;
+			cell.revision++;
+		}
+	},
+
+	'trial-started'(state, {at, trial: id}) {
+		const slot = known(slotOf(id, state.plan), `trial ${id}`);
+		const previous = trialAt(state, slot);
+		if (previous && previous.latest.status !== 'faulted') {
+			throw new Error(`Trial ${id} starts again, though it is ${previous.latest.status}.`);
+		}
+
+		if (previous) {
+			state.endedTrials--;
+			state.endedTrialsMs -= previous.latest.durationMs;
+		}
+
+		const latest: Try = {
+			status: 'running', startedAt: at, durationMs: 0, waitedMs: 0, toolErrors: 0, observations: {}, spend: noSpend(),
+		};
+		const trial = {
+			...slot, id, latest, earlier: previous ? [...previous.earlier, previous.latest] : [],
+		};
+		state.cells[slot.cell]!.trials[slotIndex(state, slot)] = trial;
+		state.cells[slot.cell]!.revision++;
+		state.running.set(id, trial);
+	},
+
+	'call-reserved'(state, {trial, call, role, usd}) {
+		state.openCalls.set(call, {trial: known(state.running.get(trial), `running trial ${trial}`), role, usd});
+		state.lastCall = call;
+	},
+
+	'call-settled'(state, event) {
+		settle(state, event.call, event);
+	},
+
+	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments}) {
+		endTrial(state, known(state.running.get(trial), `running trial ${trial}`), {
+			fault, observations, durationMs, waitedMs, toolErrors, attachments,
+		});
+	},
+
+	'evidence-kept'(state, event) {
+		const slot = slotOf(event.trial, state.plan);
+		const {earlier, latest} = known(slot && trialAt(state, slot), `trial ${event.trial}`);
+		(earlier[event.try - 1] ?? latest).evidence = event.evidence;
+	},
+
+	'command-received'(state, {command}) {
+		state.stoppedByHand ||= command.type === 'stop';
+		if (command.type === 'pause' || command.type === 'unpause') {
+			state.paused = command.type === 'pause';
+		}
+	},
+
+	'cell-stopped'(state, {cell, reason}) {
+		known(state.cells[cell], `cell ${cell}`).stoppedBecause = reason;
+	},
+
+	'budget-spent'(state) {
+		state.budgetSpent = true;
+	},
+
+	'run-ended'(state, {status, reason}) {
+		cutOffRunning(state);
+		state.status = status;
+		state.reason = reason;
+		state.paused = false;
+		for (const cell of state.cells) {
+			cell.revision++;
+		}
+	},
+};
+
+function settle(state: RunState, call: number, settled: Settled): void {
+	const {trial, role} = known(state.openCalls.get(call), `open call ${call}`);
+	const cell = state.cells[trial.cell]!;
+	state.openCalls.delete(call);
+	addSettled(state.spend, settled);
+	if (role === 'subject') {
+		addSettled(cell.spend, settled);
+		addSettled(trial.latest.spend, settled);
+	} else {
+		addSettled(cell.judgeSpend, settled);
+		addSettled(trial.latest.judgeSpend ??= noSpend(), settled);
+	}
+}
+
+function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {
+	Object.assign(trial.latest, ending, {status: ending.fault ? 'faulted' : 'completed'});
+	state.running.delete(trial.id);
+	state.endedTrials++;
+	state.endedTrialsMs += trial.latest.durationMs;
+	state.cells[trial.cell]!.revision++;
+}
+
+/** After a crash: a call that was sent may have been billed, so its whole reservation stays held. */
+function cutOffRunning(state: RunState): void {
+	for (const [call, {usd}] of state.openCalls) {
+		settle(state, call, {
+			outcome: 'cut-off', tokens: {input: 0, output: 0}, costUsd: usd === null ? null : 0, unsettledUsd: usd ?? 0, toolCalls: 0,
+		});
+	}
+
+	for (const trial of state.running.values()) {
+		endTrial(state, trial, {
+			fault: {kind: 'cancelled', cause: 'harness', message: 'Cut off when the runner died.'},
+			durationMs: Math.max(0, state.lastEventAt - trial.latest.startedAt),
+		});
+	}
+}
+
+function known<Value>(value: Value | undefined, what: string): Value {
+	if (value === undefined) {
+		throw new Error(`The journal speaks of ${what}, which it does not have.`);
+	}
+
+	return value;
+}

@@ -1,0 +1,82 @@
+import type {
+	Attachment, Conditions, EventOf, Evidence, Fault,
+} from '../journal/events.js';
+import type {Observation} from '../plan/measures.js';
+import type {Plan} from '../plan/plan.js';
+import type {Slot} from '../plan/trial-id.js';
+import type {Spend} from './spend.js';
+
+/** One go at a trial. A trial has several only when a fault that was not the subject's was redone. */
+export type Try = {
+	status: 'running' | 'completed' | 'faulted';
+	startedAt: number;
+	durationMs: number;
+	waitedMs: number;
+	toolErrors: number;
+	observations: Record<string, Observation>;
+	spend: Spend;
+	judgeSpend?: Spend;
+	fault?: Fault;
+	attachments?: Attachment[];
+	evidence?: Evidence;
+};
+
+export type Trial = Slot & {id: string; latest: Try; earlier: Try[]};
+
+export type CellState = {
+	/** Sparse; read it through `trialAt`. */
+	trials: Array<Trial | undefined>;
+	/** Over every try. */
+	spend: Spend;
+	judgeSpend: Spend;
+	stoppedBecause?: string;
+	/** Changes whenever the cell's scores may have. */
+	revision: number;
+};
+
+export type OpenCall = {trial: Trial; role: EventOf<'call-reserved'>['role']; usd: number | null};
+
+export type RunState = {
+	id: string;
+	plan: Plan;
+	/** From the start, then from each resume. */
+	conditions: Conditions[];
+	status: 'running' | EventOf<'run-ended'>['status'];
+	reason?: string;
+	paused: boolean;
+	stoppedByHand: boolean;
+	budgetSpent: boolean;
+	startedAt: number;
+	/** When the current stretch began, and how long the earlier ones took. */
+	resumedAt: number;
+	earlierMs: number;
+	lastEventAt: number;
+	cells: CellState[];
+	running: Map<string, Trial>;
+	openCalls: Map<number, OpenCall>;
+	lastCall: number;
+	/** Trials whose latest try has ended, and the time that those tries took. */
+	endedTrials: number;
+	endedTrialsMs: number;
+	/** Subjects and judges together. */
+	spend: Spend;
+};
+
+export const slotIndex = (state: RunState, {task, attempt}: Slot): number => ((attempt - 1) * state.plan.tasks.length) + task;
+
+export function trialAt(state: RunState, slot: Slot): Trial | undefined {
+	return state.cells[slot.cell]!.trials[slotIndex(state, slot)];
+}
+
+/** A score is never redone, nor a fault that the subject or a person caused: that would be choosing results. */
+export function mayRedo({latest: {fault}}: Trial): boolean {
+	return fault?.cause === 'provider' || fault?.cause === 'harness';
+}
+
+export function elapsedMs(state: RunState, now: number): number {
+	return state.earlierMs + Math.max(0, (state.status === 'running' ? now : state.lastEventAt) - state.resumedAt);
+}
+
+export function ranUnsandboxed(state: RunState): boolean {
+	return state.conditions.some(({sandbox}) => sandbox === 'none');
+}

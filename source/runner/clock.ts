@@ -1,0 +1,66 @@
+/** A trial's time limit. It stands still while the trial waits on something that is not the subject's doing. */
+export class TrialClock {
+	readonly #holds = new Map<string, Array<NodeJS.Timeout | undefined>>();
+	#leftMs: number;
+	#runningSince: number | undefined;
+	#timer: NodeJS.Timeout | undefined;
+	#waitingSince: number | undefined;
+	#waitedMs = 0;
+	#isStarted = false;
+
+	constructor(limitMs: number, private readonly onTimeout: () => void) {
+		this.#leftMs = limitMs;
+	}
+
+	/** Time spent waiting for the provider or the budget. Running tests is work, and is not counted. */
+	get waitedMs(): number {
+		return this.#waitedMs + (this.#waitingSince === undefined ? 0 : performance.now() - this.#waitingSince);
+	}
+
+	start(): void {
+		this.#isStarted = true;
+		this.#update();
+	}
+
+	/** With `longestMs`, a holder that hangs cannot stop the clock for ever. */
+	hold(reason: string, longestMs?: number): void {
+		const expiry = longestMs === undefined
+			? undefined
+			: setTimeout(() => {
+				this.release(reason);
+			}, Math.min(longestMs, (2 ** 31) - 1));
+		this.#holds.set(reason, [...this.#holds.get(reason) ?? [], expiry]);
+		this.#update();
+	}
+
+	release(reason: string): void {
+		clearTimeout(this.#holds.get(reason)?.shift());
+		if (this.#holds.get(reason)?.length === 0) {
+			this.#holds.delete(reason);
+		}
+
+		this.#update();
+	}
+
+	stop(): void {
+		for (const expiry of [...this.#holds.values()].flat()) {
+			clearTimeout(expiry);
+		}
+
+		this.#holds.clear();
+		this.#isStarted = false;
+		this.#update();
+	}
+
+	#update(): void {
+		const now = performance.now();
+		clearTimeout(this.#timer);
+		this.#leftMs -= now - (this.#runningSince ?? now);
+		this.#waitedMs += now - (this.#waitingSince ?? now);
+		this.#waitingSince = [...this.#holds.keys()].some(reason => reason !== 'tests') ? now : undefined;
+		this.#runningSince = this.#isStarted && this.#holds.size === 0 ? now : undefined;
+		if (this.#runningSince !== undefined) {
+			this.#timer = setTimeout(this.onTimeout, Math.max(0, this.#leftMs));
+		}
+	}
+}

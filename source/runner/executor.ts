@@ -1,0 +1,29 @@
+import type {Evidence} from '../journal/events.js';
+import type {Cell, Task} from '../plan/plan.js';
+import type {TrialLink} from '../trial/link.js';
+
+export type Assignment = {
+	task: Task;
+	cell: Cell;
+	attempt: number;
+	timeoutMs: number;
+	/** The try's folder in the run, for attachments and the diff. It is made by whoever first needs it. */
+	output: string;
+};
+
+export type ExecutionLink = TrialLink & {
+	readonly signal: AbortSignal;
+	/** The trial's process ended by itself. `isCrash` where its own code cannot have asked for that. */
+	died: (message: string, isCrash: boolean) => void;
+};
+
+/** What is left of a trial once its code has stopped. */
+export type Remains = {
+	keepEvidence: (options: {retain: boolean; hasFinishedSetup: boolean}) => Promise<Evidence | undefined>;
+};
+
+/** Runs trials somewhere. This is all that the runner knows of where tasks come from. */
+export type Executor = {
+	/** Resolves when the trial has ended or, soon after the link's signal, when all of its processes are dead. */
+	execute: (assignment: Assignment, link: ExecutionLink) => Promise<Remains>;
+};

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type {Conditions, RunEvent} from '../journal/events.js';
+import {journalFormat, newRunId, runsDirectory} from '../journal/layout.js';
+import {claimRun} from '../journal/owner.js';
+import {JournalWriter} from '../journal/writer.js';
+import type {Plan} from '../plan/plan.js';
+import {reduce} from '../results/reducer.js';
+import type {RunState} from '../results/state.js';
+import {InputError, messageOf} from '../support/input-error.js';
+import {shownPath} from '../support/paths.js';
+import {redact, type Secrets} from '../support/secrets.js';
+
+export type OpenJournal = {directory: string; state: RunState; journal: JournalWriter; close: () => void};
+
+export function beginJournal(root: string, plan: Plan, conditions: Conditions, secrets: Secrets): OpenJournal {
+	const id = newRunId();
+	const directory = path.join(runsDirectory(root), id);
+	const cells = plan.cells.map(({hash, agent: {type, ...agent}, ...cell}) => ({...redact(cell, secrets), hash, agent: {type, ...redact(agent, secrets)}}));
+	const tasks = plan.tasks.map(task => ({...task, id: redact(task.id, secrets)}));
+	return open(directory, () => ({
+		event: {
+			type: 'run-started', at: Date.now(), format: journalFormat, id, plan: {...plan, cells, tasks}, conditions,
+		},
+	}));
+}
+
+export async function resumeJournal(directory: string, {fingerprint, settings}: Plan, conditions: Conditions): Promise<OpenJournal> {
+	// A new run reads no journal, and starts sooner without the reader's schemas.
+	const {replay} = await import('../stored/open-run.js');
+	// Read once the run is ours, so that no other runner can have added to it since.
+	return open(directory, () => ({
+		...replay(directory),
+		event: {
+			type: 'run-resumed', at: Date.now(), fingerprint, settings, conditions,
+		},
+	}));
+}
+
+function open(directory: string, prepare: () => {event: RunEvent; state?: RunState; wholeBytes?: number}): OpenJournal {
+	try {
+		fs.mkdirSync(directory, {recursive: true});
+		const release = claimRun(directory);
+		const {event, state, wholeBytes} = prepare();
+		const journal = new JournalWriter(directory, wholeBytes);
+		journal.append(event);
+		return {
+			directory,
+			journal,
+			state: reduce(state, event),
+			close() {
+				journal.close();
+				release();
+			},
+		};
+	} catch (error) {
+		throw error instanceof InputError ? error : new InputError(`The run cannot be recorded in ${shownPath(directory)}: ${messageOf(error)}`);
+	}
+}

@@ -1,0 +1,33 @@
+import {differences, listed} from '../plan/differences.js';
+import type {Plan} from '../plan/plan.js';
+import type {RunState} from '../results/state.js';
+import {formatDuration} from '../support/format.js';
+import {InputError} from '../support/input-error.js';
+
+/** Today's plan in the stored run's order, provided that its trials could stand beside those already there. */
+export function planForResume(stored: RunState, current: Plan): Plan {
+	const {tasks, cells, settings} = stored.plan;
+	// By hash: a stored id may have had a secret taken out of it.
+	const inStoredOrder = <Item extends {id: string; hash: string}>(before: Item[], after: Item[]): Item[] => {
+		const byHash = new Map(after.map(item => [item.hash, item]));
+		return before.flatMap(({hash}) => byHash.get(hash) ?? []);
+	};
+
+	const plan = {...current, tasks: inStoredOrder(tasks, current.tasks), cells: inStoredOrder(cells, current.cells)};
+	const hasSameParts = [tasks, current.tasks].every(list => list.length === plan.tasks.length) && [cells, current.cells].every(list => list.length === plan.cells.length);
+	const problems = hasSameParts ? [] : [...differences('task', tasks, current.tasks), ...differences('cell', cells, current.cells)];
+	if (settings.timeoutMs !== current.settings.timeoutMs) {
+		problems.push(`the timeout was ${formatDuration(settings.timeoutMs)} and is now ${formatDuration(current.settings.timeoutMs)}`);
+	}
+
+	const attemptsBegun = Math.max(...stored.cells.map(cell => Math.ceil(cell.trials.length / tasks.length)));
+	if (current.settings.trials < attemptsBegun) {
+		problems.push(`it has begun attempt ${attemptsBegun}, so ${current.settings.trials} would drop trials`);
+	}
+
+	if (problems.length > 0) {
+		throw new InputError(`Run ${stored.id} cannot be resumed, because its old and new trials would not be alike:\n${listed(problems)}\nUndo that, or start a new run.`);
+	}
+
+	return plan;
+}

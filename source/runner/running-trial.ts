@@ -1,0 +1,194 @@
+import type {Attachment, Fault} from '../journal/events.js';
+import {TranscriptWriter, type TranscriptEntry} from '../journal/transcript.js';
+import {TrialAccount, type Bank} from '../money/trial-account.js';
+import type {Observation} from '../plan/measures.js';
+import type {Activity, Doing} from '../results/feed.js';
+import {clip} from '../support/clip.js';
+import {formatDuration} from '../support/format.js';
+import {redact, redactText, type Secrets} from '../support/secrets.js';
+import type {
+	Grant, Quote, Settlement, Stage,
+} from '../trial/link.js';
+import {faultAt} from '../trial/stages.js';
+import {toolCallText} from '../trial/tool-call-text.js';
+import {TrialClock} from './clock.js';
+import type {Assignment, ExecutionLink} from './executor.js';
+
+export type TrialHost = {
+	bank: Bank;
+	secrets: Secrets;
+	onActivity: () => void;
+	onDiskError: (error: unknown) => void;
+	/** The fault would befall every other trial of this cell, or of the run. */
+	onWiderFault: (scope: 'cell' | 'run', message: string) => void;
+};
+
+/** The runner's end of one try: its clock, money and transcript. Once it has ended, nothing can add to it. */
+export class RunningTrial implements ExecutionLink {
+	stage: Stage = 'setup';
+	readonly activity: Activity = {
+		doing: {kind: 'starting', text: 'starting'}, heardAt: Date.now(), pending: {input: 0, output: 0, usd: 0}, streaming: '',
+	};
+
+	readonly #ending = new AbortController();
+	readonly #clock: TrialClock;
+	readonly #account: TrialAccount;
+	readonly #transcript: TranscriptWriter;
+	readonly #observations: Record<string, Observation> = {};
+	readonly #attachments: Attachment[] = [];
+	#startedAt = performance.now();
+	#toolErrors = 0;
+	#lastToolCall = '';
+	#hasEnded = false;
+
+	constructor(readonly id: string, {timeoutMs, output}: Assignment, private readonly host: TrialHost) {
+		this.#transcript = new TranscriptWriter(output);
+		this.#clock = new TrialClock(timeoutMs, () => {
+			const where = this.stage === 'setup' ? ' in setup' : `, at: ${this.activity.doing.text}`;
+			this.fail({kind: 'timeout', cause: this.stage === 'setup' ? 'harness' : 'subject', message: `Ran past ${formatDuration(timeoutMs)}${where}`});
+		});
+		this.#account = new TrialAccount(host.bank, {
+			id,
+			record: entry => {
+				this.#write(entry);
+			},
+			fail: (fault, scope) => {
+				this.fail(fault, scope);
+			},
+			setWaiting: isWaiting => {
+				if (isWaiting) {
+					this.#clock.hold('budget');
+					this.doing({kind: 'budget', text: 'waiting for room in the budget'});
+				} else {
+					this.#clock.release('budget');
+				}
+			},
+		});
+	}
+
+	/** Fires on a fault: the trial's processes must die. */
+	get signal(): AbortSignal {
+		return this.#ending.signal;
+	}
+
+	enter(stage: Stage): void {
+		if (stage === 'setup' && !this.#hasEnded) {
+			// Waiting for a worker to start is not the trial's time.
+			this.#startedAt = performance.now();
+			this.#clock.start();
+		}
+
+		this.stage = stage;
+		this.doing({kind: 'working', text: stage === 'setup' ? 'setting up' : 'running the test'});
+	}
+
+	record(entry: TranscriptEntry): void {
+		if (!this.#hasEnded) {
+			this.#toolErrors += Number(entry.kind === 'tool' && entry.failed);
+			this.#write(entry);
+		}
+	}
+
+	doing(doing: Doing): void {
+		this.activity.doing = {...doing, text: redactText(doing.text, this.host.secrets).slice(0, 300)};
+		this.#touch();
+	}
+
+	streamed(call: number, text: string): void {
+		this.#account.streamed(call, text);
+		this.#touch();
+	}
+
+	observed(name: string, value: Observation): void {
+		if (!this.#hasEnded) {
+			this.#observations[name] = value;
+		}
+	}
+
+	attached(attachment: Attachment): void {
+		if (!this.#hasEnded) {
+			this.#attachments.push(attachment);
+		}
+	}
+
+	holdClock(reason: string, milliseconds: number): void {
+		if (!this.#hasEnded) {
+			this.#clock.hold(reason, milliseconds);
+		}
+	}
+
+	releaseClock(reason: string): void {
+		this.#clock.release(reason);
+	}
+
+	async reserve(quote: Quote): Promise<Grant> {
+		const grant = await this.#account.reserve(quote);
+		this.doing({kind: 'model', text: `waiting for ${quote.engine.model}`});
+		return grant;
+	}
+
+	async settle(call: number, settlement: Settlement): Promise<void> {
+		for (const toolCall of settlement.reply?.toolCalls ?? []) {
+			const text = redactText(toolCallText(toolCall), this.host.secrets);
+			const key = toolCall.name + toolCall.input;
+			this.activity.repeated = {text, times: key === this.#lastToolCall ? this.activity.repeated!.times + 1 : 1};
+			this.#lastToolCall = key;
+		}
+
+		this.#account.settle(call, settlement);
+		this.doing({kind: 'working', text: 'working'});
+	}
+
+	died(message: string, isCrash: boolean): void {
+		this.fail(isCrash ? {kind: 'process', cause: 'harness', message} : faultAt(this.stage, 'process', message));
+	}
+
+	fail(fault: Fault, scope?: 'cell' | 'run'): void {
+		if (this.#hasEnded) {
+			return;
+		}
+
+		const message = clip(redactText(fault.message, this.host.secrets), 4000);
+		this.#ending.abort();
+		this.end({...fault, message});
+		if (scope) {
+			this.host.onWiderFault(scope, message);
+		}
+	}
+
+	end(fault?: Fault): void {
+		if (this.#hasEnded) {
+			return;
+		}
+
+		this.#hasEnded = true;
+		this.#clock.stop();
+		this.#account.close();
+		this.host.bank.emit({
+			type: 'trial-ended',
+			trial: this.id,
+			fault,
+			observations: this.#observations,
+			durationMs: Math.round(performance.now() - this.#startedAt),
+			waitedMs: Math.round(this.#clock.waitedMs),
+			toolErrors: this.#toolErrors,
+			attachments: this.#attachments.length > 0 ? this.#attachments : undefined,
+		});
+	}
+
+	#write(entry: TranscriptEntry): void {
+		try {
+			this.#transcript.append(redact(entry, this.host.secrets));
+		} catch (error) {
+			this.host.onDiskError(error);
+		}
+	}
+
+	#touch(): void {
+		const {pending, streaming} = this.#account.inFlight();
+		this.activity.pending = pending;
+		this.activity.streaming = redactText(streaming, this.host.secrets);
+		this.activity.heardAt = Date.now();
+		this.host.onActivity();
+	}
+}

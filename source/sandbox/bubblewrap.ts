@@ -1,0 +1,28 @@
+import type {Launcher, Mount} from './types.js';
+
+export const launchBubblewrap: Launcher = ({symlinks}, {mounts, network, cwd}) => [
+	'bwrap',
+	'--unshare-all',
+	...(network ? ['--share-net'] : []),
+	'--die-with-parent',
+	'--new-session',
+	'--as-pid-1',
+	// Root keeps its capabilities otherwise, and could unmount what hides a folder.
+	'--cap-drop',
+	'ALL',
+	...symlinks.flatMap(({path, target}) => ['--symlink', target, path]),
+	'--proc',
+	'/proc',
+	'--dev',
+	'/dev',
+	'--tmpfs',
+	'/tmp',
+	...mounts.flatMap(mount => argumentsFor(mount)),
+	'--chdir',
+	cwd,
+	'--',
+];
+
+function argumentsFor({path, mode, source = path}: Mount): string[] {
+	return mode === 'hide' ? ['--tmpfs', path] : [mode === 'write' ? '--bind' : '--ro-bind', source, path];
+}

@@ -1,0 +1,82 @@
+import {spawn} from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import process from 'node:process';
+import type {Readable} from 'node:stream';
+import type {ExecResult, RunOptions} from './types.js';
+
+const bash = ['/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'].find(file => fs.existsSync(file));
+// How long output may trail the shell's exit, when a background process keeps the pipe open.
+const trailingOutputMs = 150;
+
+/** Runs a shell command to its exit, in bounded memory. What it left in the background goes on. */
+export async function runCommand(command: string, options: RunOptions): Promise<ExecResult> {
+	const [file, ...arguments_] = shellFor(command, options.merge);
+	const child = spawn(file!, arguments_, {cwd: options.cwd, env: {...process.env, ...options.env}, detached: true});
+	const stdout = keepEnds(child.stdout, options.outputBytes);
+	const stderr = keepEnds(child.stderr, options.outputBytes);
+	child.stdin.on('error', () => undefined).end(options.input);
+
+	let timedOut = false;
+	let timer = options.timeoutMs === undefined
+		? undefined
+		: setTimeout(() => {
+			timedOut = true;
+			try {
+				process.kill(-child.pid!, 'SIGKILL');
+			} catch {}
+		}, options.timeoutMs);
+
+	await new Promise<void>((resolve, reject) => {
+		child.on('error', reject).on('close', resolve).on('exit', () => {
+			clearTimeout(timer);
+			timer = setTimeout(() => setImmediate(resolve), trailingOutputMs);
+		});
+	}).finally(() => {
+		clearTimeout(timer);
+	});
+	return {
+		exitCode: child.exitCode ?? (128 + os.constants.signals[child.signalCode!]), stdout: stdout(), stderr: stderr(), timedOut,
+	};
+}
+
+function shellFor(command: string, merge = false): string[] {
+	if (!bash) {
+		return ['/bin/sh', '-c', merge ? `exec 2>&1\n${command}` : command];
+	}
+
+	// Node gives a child sockets, on which `> /dev/stderr` fails; `cat` puts real pipes in front of them.
+	return [bash, '--norc', '-c', `exec "$0" --norc -c "$1" bash > >(exec cat) ${merge ? '2>&1' : '2> >(exec cat >&2)'}`, bash, command];
+}
+
+function keepEnds(stream: Readable, limit: number): () => string {
+	const half = Math.floor(limit / 2);
+	const head: Buffer[] = [];
+	const tail: Buffer[] = [];
+	let headBytes = 0;
+	let tailBytes = 0;
+	let totalBytes = 0;
+	stream.on('data', (chunk: Buffer) => {
+		totalBytes += chunk.length;
+		const room = half - headBytes;
+		if (room > 0) {
+			head.push(chunk.subarray(0, room));
+			headBytes += head.at(-1)!.length;
+		}
+
+		if (chunk.length > room) {
+			tail.push(chunk.subarray(room));
+			tailBytes += chunk.length - room;
+			while (tailBytes - tail[0]!.length >= half) {
+				tailBytes -= tail.shift()!.length;
+			}
+		}
+	});
+
+	return () => {
+		const leftOut = totalBytes - (2 * half);
+		return leftOut > 0
+			? `${Buffer.concat(head).toString()}\n[… ${leftOut} bytes left out …]\n${Buffer.concat(tail).subarray(-half).toString()}`
+			: Buffer.concat([...head, ...tail]).toString();
+	};
+}

@@ -1,0 +1,19 @@
+import {stripVTControlCharacters} from 'node:util';
+
+// Controls, and the marks that reorder or break a line.
+const unprintable = /[^\P{Cc}\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+/** Other people's text, with nothing left in it that a terminal would act on. */
+export function safeText(text: string): string {
+	return stripVTControlCharacters(text).replaceAll('\t', '    ').replaceAll(unprintable, '');
+}
+
+export function safeLine(text: string): string {
+	return safeText(text).replaceAll(/ *\n\s*/g, ' ').trim();
+}
+
+/** JSON escapes the C0 controls only; a terminal also obeys DEL and C1. */
+export function safeJson(value: unknown): string {
+	return JSON.stringify(value, undefined, '\t')
+		.replaceAll(/[\u007F-\u009F]/g, character => String.raw`\u00` + character.codePointAt(0)!.toString(16));
+}

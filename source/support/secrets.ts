@@ -1,0 +1,35 @@
+const secretName = /(?:^|_)(?:api_?key|key|token|secret|password|passwd|credentials?)(?:$|_)/i;
+// Shorter values are placeholders such as "x" or "dummy", and would blank out ordinary words.
+const shortestSecret = 8;
+
+export type Secrets = Array<{name: string; value: string}>;
+
+/** The values in an environment that must never be stored or shown. */
+export function findSecrets(environment: NodeJS.ProcessEnv, keyNames: string[]): Secrets {
+	return Object.entries(environment)
+		.map(([name, value]) => ({name, value: value?.trim() ?? ''}))
+		.filter(({name, value}) => (keyNames.includes(name) || secretName.test(name)) && value.length >= shortestSecret)
+		.sort((a, b) => b.value.length - a.value.length);
+}
+
+export function redactText(text: string, secrets: Secrets): string {
+	for (const {name, value} of secrets) {
+		text = text.replaceAll(value, () => `[redacted ${name}]`);
+	}
+
+	return text;
+}
+
+export function redactBytes(bytes: Buffer, secrets: Secrets): Buffer {
+	const asBytes = secrets.map(({name, value}) => ({name, value: Buffer.from(value).toString('latin1')}));
+	return secrets.some(({value}) => bytes.includes(value)) ? Buffer.from(redactText(bytes.toString('latin1'), asBytes), 'latin1') : bytes;
+}
+
+/** A copy of plain data with the secrets taken out of every string. */
+export function redact<Data>(data: Data, secrets: Secrets): Data {
+	if (secrets.length === 0) {
+		return data;
+	}
+
+	return JSON.parse(JSON.stringify(data), (_key, value: unknown) => typeof value === 'string' ? redactText(value, secrets) : value) as Data;
+}

@@ -1,0 +1,56 @@
+import type {
+	Attachment, EventOf, Fault, Tokens,
+} from '../journal/events.js';
+import type {ToolCall, TranscriptEntry} from '../journal/transcript.js';
+import type {Observation} from '../plan/measures.js';
+import type {EngineSpec} from '../plan/plan.js';
+import type {Doing} from '../results/feed.js';
+
+/** How far a trial has come, which decides whose fault a failure is. */
+export type Stage = 'setup' | 'test' | 'acted';
+
+/** What a model call could cost, in tokens. */
+export type Quote = {
+	role: EventOf<'call-reserved'>['role'];
+	engine: EngineSpec;
+	worstInput: number;
+	likelyInput: number;
+	/** The request's own limit on output. */
+	ownCap?: number;
+};
+
+export type Grant = {
+	call: number;
+	/** Set where the money left could not pay for the output that the request allows. */
+	cap?: number;
+	/** Under a total budget: the dollars a million tokens that the reservation assumes. */
+	rates?: {input: number; output: number};
+};
+
+export type Settlement = {
+	outcome: EventOf<'call-settled'>['outcome'];
+	tokens?: Tokens;
+	/** The provider's own figure. */
+	billedUsd?: number;
+	reply?: {text: string; reasoning?: string; toolCalls: ToolCall[]};
+	/** The reply ended at its limit on output, or the provider would not take a cap that low. */
+	hitCap?: boolean;
+};
+
+/** All that a trial can tell or ask its runner. Arguments are plain JSON, so the two may be in different processes. */
+export type TrialLink = {
+	enter: (stage: Stage) => void;
+	record: (entry: TranscriptEntry) => void;
+	doing: (doing: Doing) => void;
+	streamed: (call: number, text: string) => void;
+	observed: (name: string, value: Observation) => void;
+	attached: (attachment: Attachment) => void;
+	/** Stops the trial's clock for time that is not the subject's, until released and for no longer than this. */
+	holdClock: (reason: string, milliseconds: number) => void;
+	releaseClock: (reason: string) => void;
+	/** Ends the trial now, so that no `catch` in the author's code can turn a fault into a score. */
+	fail: (fault: Fault, scope?: 'cell') => void;
+	/** Both reject with a `TrialFault` when the money has run out. */
+	reserve: (quote: Quote) => Promise<Grant>;
+	settle: (call: number, settlement: Settlement) => Promise<void>;
+};

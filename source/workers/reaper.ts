@@ -1,0 +1,10 @@
+// The entry that clears up after a runner that died without doing so.
+import process from 'node:process';
+import {killMarked} from '../support/marked-processes.js';
+import {removeTree} from '../workspace/tree.js';
+
+const [mark, directory] = process.argv.slice(2);
+if (mark && directory) {
+	killMarked(mark);
+	removeTree(directory);
+}

@@ -1,0 +1,32 @@
+import {spawn} from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import process from 'node:process';
+import {builtFile} from '../support/installation.js';
+import {newMark} from '../support/marked-processes.js';
+import {removeTree} from '../workspace/tree.js';
+
+/** A command's temporary folder, and the mark that all of its processes bear. */
+export type Scratch = {directory: string; mark: string; close: () => void};
+
+/**
+Also posts a guard: a shell that waits on a pipe from this process. However this process dies, the pipe closes, and the
+guard kills what was left and removes the folder. A worker stuck in a loop could not notice by itself.
+*/
+export function createScratch(): Scratch {
+	const directory = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'trialgrid-')));
+	const mark = newMark();
+	const guard = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'trialgrid-guard', process.execPath, builtFile('reaper.js'), mark, directory], {
+		cwd: '/', env: {PATH: process.env.PATH}, detached: true, stdio: ['pipe', 'ignore', 'ignore'],
+	});
+	guard.unref();
+	return {
+		directory,
+		mark,
+		close() {
+			removeTree(directory);
+			guard.kill('SIGKILL');
+		},
+	};
+}

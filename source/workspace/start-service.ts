@@ -1,0 +1,56 @@
+import {setTimeout as delay} from 'node:timers/promises';
+import {freePort, isListening, portOf} from '../sandbox/relay.js';
+import type {Sandbox} from '../sandbox/sandbox.js';
+import type {ExecResult, Mount} from '../sandbox/types.js';
+import {formatDuration} from '../support/format.js';
+import {durationOption} from './duration-option.js';
+import type {Sandboxes} from './sandboxes.js';
+import type {Service, ServiceOptions} from './types.js';
+
+export type ServicePlace = {name: string; sandboxes: Sandboxes; workspace: string; fixtures: string};
+
+const pollMs = 20;
+const urlOf = (port: number): string => `http://127.0.0.1:${port}`;
+
+/** A service may run code that the agent has edited, so it gets a sandbox too: its own, out of the agent's reach. */
+export async function startService(command: string, options: ServiceOptions, {name, sandboxes, workspace, fixtures}: ServicePlace): Promise<Service> {
+	const port = options.port === false ? undefined : options.port ?? await freePort();
+	if (port !== undefined && !sandboxes.haveOwnNetworks && await isListening(port)) {
+		throw new Error(`Port ${port} is taken. Here trials share the host's network: leave "port" out and listen on $PORT, or run one trial at a time.`);
+	}
+
+	const seesFixtures = [command, ...Object.values(options.env ?? {})].some(text => text.includes(fixtures));
+	const mounts: Mount[] = [{path: workspace, mode: 'write'}, ...(seesFixtures ? [{path: fixtures, mode: 'read'} as const] : [])];
+	const sandbox = await sandboxes.open(name, workspace, mounts, {mayOfferPorts: true});
+	const running = sandbox.exec(command, {env: {...(port && {PORT: String(port)}), ...options.env}, merge: true, outputBytes: 4000});
+	if (port === undefined) {
+		return {port, url: '', hostUrl: ''};
+	}
+
+	await waitUntilListening(sandbox, port, running, durationOption(options.timeout) ?? 60_000);
+	if (!sandboxes.haveOwnNetworks) {
+		return {port, url: urlOf(port), hostUrl: urlOf(port)};
+	}
+
+	await sandboxes.share(port, sandbox);
+	const listenOn = async (hostPort: number): Promise<number> => portOf(await sandboxes.relayOnHost({port: hostPort}, sandboxes.socketFor(port)));
+	// A port that was free a moment ago may have gone to another trial.
+	const hostPort = await (options.port ? listenOn(0) : listenOn(port).catch(async () => listenOn(0)));
+	return {port, url: urlOf(port), hostUrl: urlOf(hostPort)};
+}
+
+async function waitUntilListening(sandbox: Sandbox, port: number, running: Promise<ExecResult>, timeoutMs: number): Promise<void> {
+	// A clean exit may have left a daemon behind; any other is the end.
+	const failed = running.then(async result => result.exitCode === 0 ? new Promise<never>(() => undefined) : result);
+	const deadline = performance.now() + timeoutMs;
+	while (!await sandbox.isListening(port)) {
+		const failure = await Promise.race([failed, delay(pollMs)]);
+		if (failure) {
+			throw new Error(`The service exited with code ${failure.exitCode} before it listened on port ${port}.\n${failure.stdout}`.trim());
+		}
+
+		if (performance.now() > deadline) {
+			throw new Error(`The service did not listen on port ${port} within ${formatDuration(timeoutMs)}.`);
+		}
+	}
+}

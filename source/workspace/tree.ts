@@ -1,0 +1,129 @@
+import {spawnSync} from 'node:child_process';
+import {createHash} from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** `other` is what can be neither read nor copied: a pipe, a socket, a locked folder, a name that is not UTF-8. */
+export type Entry = {kind: 'file' | 'directory' | 'symlink' | 'other'; file: string; size: number; mode: number; modifiedMs: number};
+
+/** By relative path, parents before their children. */
+export type Tree = Map<string, Entry>;
+
+/** Never follows a symlink. A missing folder is an empty tree. */
+export function readTree(root: string | undefined, skips?: (relative: string) => boolean): Tree {
+	const tree: Tree = new Map();
+	const folders = root !== undefined && fs.existsSync(root) && entryAt(root).kind !== 'other' ? [''] : [];
+	for (const folder of folders) {
+		for (const name of namesIn(path.join(root!, folder))) {
+			const relative = folder ? `${folder}/${name}` : name;
+			if (!skips?.(relative)) {
+				const entry = entryAt(path.join(root!, relative));
+				tree.set(relative, entry);
+				if (entry.kind === 'directory') {
+					folders.push(relative);
+				}
+			}
+		}
+	}
+
+	return tree;
+}
+
+function namesIn(folder: string): string[] {
+	try {
+		return fs.readdirSync(folder).sort();
+	} catch {
+		// A process that is still at work has just removed it.
+		return [];
+	}
+}
+
+export function entryAt(file: string): Entry {
+	try {
+		const stats = fs.lstatSync(file);
+		if (!stats.isSymbolicLink()) {
+			fs.accessSync(file, stats.isDirectory() ? fs.constants.R_OK | fs.constants.X_OK : fs.constants.R_OK);
+		}
+
+		return {
+			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs,
+		};
+	} catch {
+		return {
+			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0,
+		};
+	}
+}
+
+function kindOf(stats: fs.Stats): Entry['kind'] {
+	if (stats.isSymbolicLink()) {
+		return 'symlink';
+	}
+
+	if (stats.isDirectory()) {
+		return 'directory';
+	}
+
+	return stats.isFile() ? 'file' : 'other';
+}
+
+export const isExecutable = ({kind, mode}: Entry): boolean => kind === 'file' && (mode & 0o100) !== 0;
+
+/** Symlinks are copied as they read, so that a relative one stays inside the copy. Times are kept, for `make`. */
+export function writeTree(tree: Tree, destination: string): void {
+	const made = new Set<string>();
+	fs.mkdirSync(destination, {recursive: true});
+	for (const [relative, {kind, file, modifiedMs}] of tree) {
+		const target = path.join(destination, relative);
+		const folder = kind === 'directory' ? target : path.dirname(target);
+		if (!made.has(folder)) {
+			fs.mkdirSync(folder, {recursive: true});
+			made.add(folder);
+		}
+
+		if (kind === 'symlink') {
+			fs.symlinkSync(fs.readlinkSync(file, 'buffer'), target);
+		} else if (kind === 'file') {
+			fs.copyFileSync(file, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+			fs.utimesSync(target, modifiedMs / 1000, modifiedMs / 1000);
+		}
+	}
+}
+
+export function copyTree(source: string | undefined, destination: string): void {
+	writeTree(readTree(source), destination);
+}
+
+export function removeTree(root: string): void {
+	try {
+		fs.rmSync(root, {recursive: true, force: true, maxRetries: 2});
+	} catch {
+		// Read-only folders, as Go's module cache has, or paths too long for Node.
+		spawnSync('/bin/sh', ['-c', 'chmod -R u+rwx -- "$0"; rm -rf -- "$0"', root]);
+	}
+}
+
+/** Opens a file that may have been swapped for a symlink or a pipe since it was listed. */
+export function openPlainly(file: string): number {
+	return fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+}
+
+const block = Buffer.allocUnsafe(256 * 1024);
+
+export function digestOf({kind, file}: Entry): string {
+	if (kind !== 'file') {
+		return kind === 'symlink' ? fs.readlinkSync(file) : kind;
+	}
+
+	const hash = createHash('sha256');
+	const descriptor = openPlainly(file);
+	try {
+		for (let count = fs.readSync(descriptor, block); count > 0; count = fs.readSync(descriptor, block)) {
+			hash.update(block.subarray(0, count));
+		}
+	} finally {
+		fs.closeSync(descriptor);
+	}
+
+	return hash.digest('hex');
+}

@@ -1,0 +1,151 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {limits} from '../plan/limits.js';
+import {runCommand} from '../sandbox/run-command.js';
+import {hasNamespaces} from '../sandbox/sandbox.js';
+import {clip} from '../support/clip.js';
+import {TrialFault} from '../trial/fault.js';
+import type {TrialLink} from '../trial/link.js';
+import {findChanges} from './changes.js';
+import {readInside, statInside, writeInside} from './confined.js';
+import {durationOption} from './duration-option.js';
+import type {Hidden} from './grading-tree.js';
+import {baselineOf} from './layout.js';
+import {startService} from './start-service.js';
+import type {
+	CommandResult, ExecOptions, Service, TestRun, TestsOptions, Workspace,
+} from './types.js';
+import type {World} from './world.js';
+
+export type WorkspaceOptions = {benchRoot: string; tests: TestsOptions; timeoutMs: number};
+
+// Copying and starting a sandbox come on top of the tests' own time.
+const gradingOverheadMs = 600_000;
+
+/** A world as its author's code sees it. */
+export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests, timeoutMs}: WorkspaceOptions): Workspace {
+	const services: Service[] = [];
+	let servicesStarted = 0;
+
+	/** The harness's own failure is a fault at once, even if the author catches it and records a zero. */
+	async function during<Result>(kind: 'working' | 'tests', text: string, work: () => Promise<Result>): Promise<Result> {
+		link.doing({kind, text});
+		try {
+			return await work();
+		} catch (error) {
+			if (error instanceof TrialFault) {
+				link.fail(error.fault);
+			}
+
+			throw error;
+		}
+	}
+
+	async function exec(command: string, options: ExecOptions): Promise<CommandResult> {
+		world.noteAuthorsHand();
+		const runOptions = {
+			cwd: path.resolve(world.path, options.cwd ?? '.'), env: options.env, input: options.input, timeoutMs: durationOption(options.timeout), outputBytes: limits.outputBytes,
+		};
+		const result = world.isInSetup ? await runCommand(command, runOptions) : await (await world.sandbox()).exec(command, runOptions);
+		const ending = result.timedOut ? 'timed out' : `exited with code ${result.exitCode}`;
+		const output = clip(result.stdout + result.stderr, 8000).trimEnd();
+		link.record({kind: 'note', topic: world.isInSetup ? 'setup' : 'exec', text: `$ ${clip(command, 2000)}\n${output}${output && '\n'}[${ending}]`});
+		if (result.exitCode !== 0 && (options.reject ?? world.isInSetup)) {
+			throw new Error(`"${clip(command, 200)}" ${ending}.\n${output.slice(-1000)}`.trim());
+		}
+
+		return result;
+	}
+
+	async function runTests(overrides: TestsOptions = {}): Promise<TestRun> {
+		const {command = 'npm test', protect, hidden, timeout} = {...tests, ...overrides};
+		const testsMs = durationOption(timeout) ?? timeoutMs;
+		// Tests that hang must come out as false, not as the trial's timeout.
+		link.holdClock('tests', (2 * testsMs) + gradingOverheadMs);
+		try {
+			const run = await during('tests', command, async () => {
+				const {grade} = await import('./grade.js');
+				await world.endAgentsProcesses();
+				return grade({
+					command,
+					protect,
+					hidden: resolveHidden(hidden, benchRoot),
+					timeoutMs: testsMs,
+					workspace: world.path,
+					directory: world.options.directory,
+					authorsCopy: world.authorsCopy,
+					authorsWrites: world.authorsWrites,
+					sandboxes: world.sandboxes,
+					hasNamespaces: hasNamespaces(world.options.sandbox.kind),
+				});
+			});
+			link.record({kind: 'note', topic: 'tests', text: `$ ${command}\n${run.output}[${run.timedOut ? 'timed out' : `exited with code ${run.exitCode}`}]`});
+			return run;
+		} finally {
+			link.releaseClock('tests');
+		}
+	}
+
+	const changes = (): ReturnType<typeof findChanges> => {
+		const current = world.path;
+		return findChanges(baselineOf(world.options), current);
+	};
+
+	const workspace: Workspace = {
+		get path() {
+			world.noteAuthorsHand();
+			return world.path;
+		},
+		services,
+		exec: async (command, options = {}) => during('working', command, async () => exec(command, options)),
+		read: async file => readInside(world.path, file),
+		exists: async file => statInside(world.path, file) !== undefined,
+		async write(file, content) {
+			writeInside(world.path, file, content);
+			if (!world.isInSetup && !world.isAgentAtWork) {
+				world.authorsWrites.set(path.relative(world.path, path.resolve(world.path, file)), content);
+			}
+		},
+		changed: async () => changes().map(change => change.path),
+		async diff() {
+			const {createPatch} = await import('./patch.js');
+			return createPatch(changes()).text;
+		},
+		async start(command, options = {}) {
+			const service = await during('working', command, async () => startService(command, options, {
+				name: `service-${++servicesStarted}`, sandboxes: world.sandboxes, workspace: world.path, fixtures: path.join(benchRoot, 'fixtures'),
+			}));
+			services.push(service);
+			return service;
+		},
+		tests: {run: runTests, pass: async overrides => (await runTests(overrides)).passed},
+	};
+	worlds.set(workspace, world);
+	return workspace;
+}
+
+const worlds = new WeakMap<Workspace, World>();
+
+/** For `toHaveFile`, which must answer at once. `undefined` if this is no workspace. */
+export function hasFile(workspace: unknown, file: string): boolean | undefined {
+	const world = worlds.get(workspace as Workspace);
+	return world && statInside(world.path, file)?.isFile() === true;
+}
+
+export function resolveHidden(hidden: TestsOptions['hidden'], benchRoot: string): Hidden | undefined {
+	if (hidden === false) {
+		return;
+	}
+
+	const {from, to} = typeof hidden === 'object' ? hidden : {from: hidden, to: undefined};
+	const folder = path.resolve(benchRoot, from ?? 'fixtures/tests');
+	if (fs.statSync(folder, {throwIfNoEntry: false})?.isDirectory()) {
+		return {from: fs.realpathSync(folder), to};
+	}
+
+	if (from !== undefined) {
+		throw new TrialFault({kind: 'process', cause: 'harness', message: `There is no folder of hidden tests at ${from}.`});
+	}
+
+	return undefined;
+}
