@@ -4,11 +4,14 @@ import type {TrialLink} from '../trial/link.js';
 import {toolCallText} from '../trial/tool-call-text.js';
 import type {Workspace} from '../workspace/types.js';
 import type {World} from '../workspace/world.js';
-import {workspaceToolNames, type AgentOptions, type Reply, type TrialAgent} from './define.js';
+import {
+	workspaceToolNames, type AgentOptions, type Reply, type TrialAgent,
+} from './define.js';
 import {specOfTool, useTool} from './toolbox.js';
 import {workspaceTools} from './workspace-tools.js';
 
-const defaultSystem = 'You are working alone on a task, and no one will answer questions. Use your tools where they help. When the task is done, reply with your answer or a short account of what you did.';
+const defaultSystem = 'You are working alone on a task, and no one will answer questions. Use your tools where they help. '
+	+ 'When the task is done, reply with your answer or a short account of what you did.';
 
 export function builtinAgent(options: AgentOptions, model: Model, {world, workspace, link}: {world: World; workspace: Workspace; link: TrialLink}): TrialAgent {
 	const {system = defaultSystem, maxTurns = 50, temperature, maxTokens, reasoningEffort, tools: ownTools = []} = options;

@@ -12,7 +12,7 @@ export type ToolResult = {text: string; failed: boolean};
 const standardOf = ({parameters}: Tool<never>): StandardSchema<unknown>['~standard'] | undefined => (parameters as Partial<StandardSchema<unknown>> | undefined)?.['~standard'];
 
 export function specOfTool(tool: Tool<never>): ToolSpec {
-	const {$schema: _, ...parameters} = standardOf(tool)?.jsonSchema.input({target: 'draft-07'}) ?? (tool.parameters as ToolSpec['parameters'] | undefined) ?? {type: 'object', properties: {}};
+	const {$schema: _, ...parameters}: ToolSpec['parameters'] = standardOf(tool)?.jsonSchema.input({target: 'draft-07'}) ?? (tool.parameters) ?? {type: 'object', properties: {}};
 	return {name: tool.name, description: tool.description, parameters};
 }
 

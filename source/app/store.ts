@@ -60,7 +60,9 @@ export function connectStore(feed: RunFeed, initial: Pick<AppState, 'warnings' |
 			recent.unshift(trialAt(feed.state, slotOf(event.trial, feed.state.plan)!)!);
 			recent.length = Math.min(recent.length, mostRecent);
 		} else if (event?.type === 'run-ended') {
-			store.setState({view: 'results', scroll: 0, question: undefined, notice: undefined});
+			store.setState({
+				view: 'results', scroll: 0, question: undefined, notice: undefined,
+			});
 		}
 
 		if (!isSoon) {

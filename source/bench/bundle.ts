@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import {isBuiltin} from 'node:module';
 import path from 'node:path';
 import {pathToFileURL} from 'node:url';
-import esbuild, {type BuildFailure, type Loader, type Metafile, type Plugin} from 'esbuild';
+import esbuild, {
+	type BuildFailure, type Loader, type Metafile, type Plugin,
+} from 'esbuild';
 import * as library from '../index.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';

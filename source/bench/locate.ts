@@ -31,7 +31,7 @@ export function locateBench(directory: string | undefined): BenchFiles {
 	const start = fs.realpathSync(directory ?? '.');
 	const root = (directory === undefined ? ancestorsOf(start).find(folder => configIn(folder)) : undefined) ?? start;
 	const config = configIn(root);
-	const tests = globSync('tests/**/*.bench.{ts,mts,js,mjs}', {cwd: root, ignore: ['**/node_modules/**']}).sort();
+	const tests = globSync('tests/**/*.bench.{ts,mts,js,mjs}', {cwd: root, ignore: ['**/node_modules/**']}).toSorted();
 	if (tests.length === 0) {
 		throw new InputError(config
 			? `${shownPath(path.join(root, 'tests'))} has no *.bench.ts file, so there is nothing to run.`
@@ -53,7 +53,7 @@ function readPackage(root: string): Pick<BenchFiles, 'about' | 'externals'> {
 			throw new Error(key ? `"${key}" must be text, in quotes.` : '"trialgrid.external" must be a list of package names.');
 		}
 
-		return {about: {name, version, description} as Plan['bench'], externals: externals as string[]};
+		return {about: {name: name as string, version: version as string, description: description as string | undefined}, externals: externals as string[]};
 	} catch (error) {
 		throw new InputError(`${shownPath(file)}: ${messageOf(error).split('\n')[0]}`);
 	}

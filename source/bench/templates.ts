@@ -48,7 +48,7 @@ export class Templates {
 			writeTree(tree, copy);
 			return copy;
 		} catch (error) {
-			throw new Error(`The workspace cannot be copied: ${messageOf(error)}.`);
+			throw new Error(`The workspace cannot be copied: ${messageOf(error)}.`, {cause: error});
 		}
 	}
 }

@@ -4,7 +4,7 @@ import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
 import {commands} from './commands.js';
 import {
-	flags, spelled, type Flag, type FlagName, type Flags,
+	flags, spelled, type Flag, type FlagName,
 } from './flags.js';
 import {helpText} from './help.js';
 
@@ -39,7 +39,7 @@ export async function dispatch(argv: string[]): Promise<number> {
 	}
 
 	const {default: action} = await command.load();
-	return action(input, given as Flags);
+	return action(input, given);
 }
 
 function parse(argv: string[]): {input: string[]; flags: Record<string, unknown>} {

@@ -19,9 +19,9 @@ export type MockOptions = {
 	tokensPerSecond?: number;
 };
 
-export type Engine =
-	| ({kind: 'engine'; provider: 'openai' | 'openrouter'} & HostedOptions)
-	| ({kind: 'engine'; provider: 'mock'; model: string} & MockOptions);
+export type Engine
+	= | ({kind: 'engine'; provider: 'openai' | 'openrouter'} & HostedOptions)
+		| ({kind: 'engine'; provider: 'mock'; model: string} & MockOptions);
 
 /** A model behind OpenAI's chat completions, at OpenAI or at `baseUrl`. */
 export function OpenAI(options: HostedOptions): Engine {

@@ -8,7 +8,7 @@ import {journalFile, runsDirectory} from './layout.js';
 /** Oldest first. */
 export function listRuns(benchRoot: string): string[] {
 	const directory = runsDirectory(benchRoot);
-	const names = fs.existsSync(directory) ? fs.readdirSync(directory).sort() : [];
+	const names = fs.existsSync(directory) ? fs.readdirSync(directory).toSorted() : [];
 	return names.map(name => path.join(directory, name)).filter(run => isRun(run));
 }
 
@@ -34,7 +34,7 @@ export function findRun(name: string | undefined, benchRoot: string): string {
 		return matching[0]!;
 	}
 
-	const ids = (matching.length > 0 ? matching : runs).map(run => path.basename(run)).reverse();
+	const ids = (matching.length > 0 ? matching : runs).map(run => path.basename(run)).toReversed();
 	throw new InputError(matching.length > 0 ? `"${name}" could be any of ${ids.slice(0, 8).join(', ')}.` : `There is no run "${name}". ${suggest(name!, ids)}`);
 }
 

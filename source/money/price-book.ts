@@ -33,5 +33,6 @@ export class PriceBook {
 }
 
 export function missingPriceMessage(model: string): string {
-	return `No price is known for ${model}, so a dollar budget cannot hold. Add to the config, in dollars a million tokens: prices: {'${model}': {input: 0, output: 0}}, or pass --price ${model}=<in>/<out>.`;
+	return `No price is known for ${model}, so a dollar budget cannot hold. Add its dollars a million tokens to the config, `
+		+ `prices: {'${model}': {input: <in>, output: <out>}}, or pass --price ${model}=<in>/<out>.`;
 }

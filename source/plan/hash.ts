@@ -12,8 +12,8 @@ export function fingerprintOf({measures, tasks, cells, settings}: Omit<Plan, 'fi
 	const {trials, timeoutMs, budget, prices} = settings;
 	return hashOf({
 		measures,
-		tasks: tasks.map(task => task.hash).sort(),
-		cells: cells.map(cell => cell.hash).sort(),
+		tasks: tasks.map(task => task.hash).toSorted(),
+		cells: cells.map(cell => cell.hash).toSorted(),
 		settings: {
 			trials, timeoutMs, budget, prices,
 		},

@@ -43,7 +43,12 @@ export function printProgress(feed: RunFeed, print: (line: string) => void): () 
 			const trial = trialAt(state, slotOf(event.trial, plan)!)!;
 			const {latest} = trial;
 			const [glyph, colour] = glyphOf(latest, plan.measures[0]);
-			printSome(latest.fault ? 'fault' : 'score', () => `${position()} ${colour(glyph)} ${trialName(plan, trial)}  ${formatDuration(latest.durationMs)}  ${costText(latest.spend)}  ${outcomeText(latest).slice(0, 400)}`);
+			printSome(latest.fault ? 'fault' : 'score', () => [
+				`${position()} ${colour(glyph)} ${trialName(plan, trial)}`,
+				formatDuration(latest.durationMs),
+				costText(latest.spend),
+				outcomeText(latest).slice(0, 400),
+			].join('  '));
 		} else if (event?.type === 'cell-stopped') {
 			print(`${position()} ${safeLine(plan.cells[event.cell]!.id)} is stopped: every trial of it would fail the same way.`);
 		}

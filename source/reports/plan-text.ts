@@ -30,6 +30,13 @@ export function planLines(plan: Plan, skipped: number): string[] {
 }
 
 function measureNotes({type, labels, range, pass, unit, objective, description}: Measure, isScore: boolean): string {
-	const notes = [labels?.join(' | ') ?? type, range && `from ${range[0]} to ${range[1]}`, pass !== undefined && `passes at ${pass}`, unit, objective === 'minimize' && 'lower is better', isScore && 'the score'];
+	const notes = [
+		labels?.join(' | ') ?? type,
+		range && `from ${range[0]} to ${range[1]}`,
+		pass !== undefined && `passes at ${pass}`,
+		unit,
+		objective === 'minimize' && 'lower is better',
+		isScore && 'the score',
+	];
 	return `${notes.filter(Boolean).join(', ')}. ${description ?? ''}`;
 }

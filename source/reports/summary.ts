@@ -27,8 +27,9 @@ export function statusText({status, reason}: RunState): string {
 export function summaryLines(state: RunState, width: number, resumeCommand: string): string[] {
 	const {bench} = state.plan;
 	const status = `${statusText(state)} ${state.status === 'finished' ? 'in' : 'after'} ${formatClock(elapsedMs(state, Date.now()))}`;
+	const colour = state.status === 'finished' ? paint.good : paint.warning;
 	const lines = [
-		...wrap(`${paint.strong(safeLine(`${bench.name} ${bench.version}`))}  ${(state.status === 'finished' ? paint.good : paint.warning)(status)}  ${paint.faint(`run ${safeLine(state.id)}`)}`, width),
+		...wrap(`${paint.strong(safeLine(`${bench.name} ${bench.version}`))}  ${colour(status)}  ${paint.faint(`run ${safeLine(state.id)}`)}`, width),
 		...resultLines(state, width),
 	];
 	return isResumable(state) ? [...lines, '', `To go on: ${paint.strong(resumeCommand)}${state.budgetSpent ? ' --budget <a larger total>' : ''}`] : lines;
@@ -67,13 +68,14 @@ function physicsSection(state: RunState, width: number): string[] {
 		title, cells: state.cells.map((cell, index) => cellOf(cell, index)), align: 'right', dropRank,
 	});
 	const ended = (cell: number): Trial[] => trialsOf(state, cell).filter(({latest}) => latest.status !== 'running');
+	const durations = (cell: number): number[] => ended(cell).map(({latest}) => latest.durationMs).toSorted((a, b) => a - b);
 	return table([
 		cellColumn(state),
 		column('cost', ({spend}) => costText(spend)),
 		...(state.cells.some(({judgeSpend}) => judgeSpend.calls > 0) ? [column('judges', ({judgeSpend}) => costText(judgeSpend))] : []),
 		column('tokens in', ({spend}) => formatTokens(spend.input)),
 		column('out', ({spend}) => formatTokens(spend.output)),
-		column('median time', (_, cell) => ended(cell).length === 0 ? '–' : formatDuration(quantile(ended(cell).map(({latest}) => latest.durationMs).sort((a, b) => a - b), 0.5)), 1),
+		column('median time', (_, cell) => ended(cell).length === 0 ? '–' : formatDuration(quantile(durations(cell), 0.5)), 1),
 		column('calls', ({spend}) => String(spend.calls), 2),
 		column('tool calls', ({spend}) => String(spend.toolCalls), 4),
 		column('errors', ({spend}, cell) => String(spend.failedCalls + sum(ended(cell).map(({latest}) => latest.toolErrors))), 3),
@@ -90,10 +92,10 @@ function faultSection(state: RunState, width: number): string[] {
 			}
 		}
 
-		const neverStarted = summarizeCell(state, cell).coverage.missing['not-started'];
+		const neverStarted = state.cells[cell]!.stoppedBecause === undefined ? 0 : summarizeCell(state, cell).coverage.missing['not-started'];
 		return [
 			...[...counts].map(([text, {badge, count}]) => ({count, line: `${paint.warning(badge)} ${safeLine(id)} ×${count}  ${text}`})),
-			...(state.cells[cell]!.stoppedBecause === undefined || !neverStarted ? [] : [{count: neverStarted, line: `· ${safeLine(id)} ×${neverStarted}  not started: the cell stopped at that fault.`}]),
+			...(neverStarted ? [{count: neverStarted, line: `· ${safeLine(id)} ×${neverStarted}  not started: the cell stopped at that fault.`}] : []),
 		];
 	});
 	const rest = sum(lines.slice(mostFaultLines).map(({count}) => count));

@@ -17,7 +17,7 @@ export function table(all: Column[], width: number): string[] {
 	let columns = all.map(column => ({...column, width: Math.max(widthOf(column.title), ...column.cells.map(cell => widthOf(cell)))}));
 	const excess = (): number => columns.reduce((total, column) => total + column.width + gap, -gap) - width;
 	const names = columns[0]!;
-	for (const column of columns.filter(({dropRank}) => dropRank).sort((a, b) => b.dropRank! - a.dropRank!)) {
+	for (const column of columns.filter(({dropRank}) => dropRank).toSorted((a, b) => b.dropRank! - a.dropRank!)) {
 		if (excess() > Math.max(0, names.width - (2 * narrowestName))) {
 			columns = columns.filter(other => other !== column);
 		}

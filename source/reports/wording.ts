@@ -58,7 +58,7 @@ export function intervalText({type}: Measure, [low, high]: Interval): string {
 
 /** A score never stands without its count, nor without its bounds once a trial is unscored. */
 export function scoreText(measure: Measure, {n, missing, mean, bounds, shares = {}}: MeasureSummary): string {
-	const [label, share] = Object.entries(shares).sort((a, b) => b[1] - a[1])[0] ?? [];
+	const [label, share] = Object.entries(shares).toSorted((a, b) => b[1] - a[1])[0] ?? [];
 	const value = mean === null ? label && `${formatPercent(share!)}% ${safeLine(label)}` : valueText(measure, mean);
 	const doubt = bounds ? intervalText(measure, bounds) : `${missing} unscored`;
 	return `${value === undefined ? '–' : paint.strong(value)}${n + missing > 0 ? ` of ${n}` : ''}${missing > 0 ? paint.warning(` (${doubt})`) : ''}`;

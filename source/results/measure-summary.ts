@@ -90,7 +90,7 @@ function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary,
 }
 
 function distribution(sample: Sample, range: Interval | undefined): Partial<MeasureSummary> {
-	const sorted = sample.flat().sort((a, b) => a - b);
+	const sorted = sample.flat().toSorted((a, b) => a - b);
 	const interval = numberInterval(sample)?.map(end => range ? clamp(end, ...range) : end) as Interval | undefined;
 	return {
 		interval: interval ?? null, median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95), min: sorted[0], max: sorted.at(-1),

@@ -85,10 +85,8 @@ export class Run implements RunFeed {
 		this.#emit({type: 'command-received', command});
 		if (command.type === 'abort') {
 			this.#trials.get(command.trial)?.fail({kind: 'cancelled', cause: 'person', message: 'Aborted by hand.'});
-		} else if (command.type === 'stop') {
-			this.#haltNow({status: 'stopped', reason: 'by hand'});
-		} else if (command.type === 'interrupt') {
-			this.#haltNow({status: 'interrupted', reason: command.signal});
+		} else if (command.type === 'stop' || command.type === 'interrupt') {
+			this.#haltNow(command.type === 'stop' ? {status: 'stopped', reason: 'by hand'} : {status: 'interrupted', reason: command.signal});
 		}
 
 		this.#fill();

@@ -36,7 +36,10 @@ export function describeSetup(policy: SandboxPolicy, secrecy: Secrecy, environme
 	const readable = [...view.readable.filter(file => !isSealed(file) && !hidden.includes(file)), ...view.searchPath.filter(folder => !isSealed(folder) && !hidden.includes(folder)), ...opened];
 	const names = [...passedVariables, ...policy.env];
 	return {
-		mounts: neededMounts([...readable.map(file => ({path: file, mode: 'read'} as const)), ...hidden.filter(folder => !isSystemRoot(folder)).map(folder => ({path: folder, mode: 'hide'} as const))]),
+		mounts: neededMounts([
+			...readable.map((file): Mount => ({path: file, mode: 'read'})),
+			...hidden.filter(folder => !isSystemRoot(folder)).map((folder): Mount => ({path: folder, mode: 'hide'})),
+		]),
 		symlinks: view.symlinks,
 		network: policy.network,
 		ports: policy.ports,
@@ -74,7 +77,7 @@ function openedPath(entry: string, root: string, isSealed: (file: string) => boo
 /** Keeps only the rules that change something: what is not under a readable folder is hidden already. */
 function neededMounts(rules: Mount[]): Mount[] {
 	const kept: Mount[] = [];
-	for (const rule of rules.sort((a, b) => a.path.length - b.path.length)) {
+	for (const rule of rules.toSorted((a, b) => a.path.length - b.path.length)) {
 		if ((kept.findLast(outer => isWithin(rule.path, outer.path))?.mode ?? 'hide') !== rule.mode) {
 			kept.push(rule);
 		}

@@ -1,7 +1,7 @@
 import type {Launcher, Mount} from './types.js';
 
 /**
-macOS. It filters access and moves nothing, so a mount's `source` plays no part, and the loopback interface is the
+MacOS. It filters access and moves nothing, so a mount's `source` plays no part, and the loopback interface is the
 host's own. In a profile the last rule that matches wins.
 */
 export const launchSeatbelt: Launcher = (_setup, {mounts, network}) => {

@@ -10,7 +10,11 @@ const systemFolders = process.platform === 'darwin'
 	: ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
 
 // What programs need of /etc. The rest holds passwords, host keys and registry tokens, all readable by root.
-const etcEntries = /^(?:passwd|group|hosts|host\.conf|resolv\.conf|nsswitch\.conf|gai\.conf|services|protocols|localtime|timezone|os-release|mime\.types|alternatives|ld\.so\..*|ld-musl.*|ca-certificates|crypto-policies|fonts|terminfo|perl|php|R|java.*|python\d.*)$/;
+const etcEntries = [
+	/^(?:passwd|group|localtime|timezone|os-release|mime\.types|alternatives|ld\.so\..*|ld-musl.*|fonts|terminfo)$/,
+	/^(?:hosts|(?:host|resolv|nsswitch|gai)\.conf|services|protocols|ca-certificates|crypto-policies)$/,
+	/^(?:perl|php|R|java.*|python\d.*)$/,
+];
 const etcTrustStores = ['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/tls/cert.pem', 'pki/ca-trust'];
 
 // What an installation keeps beside its programs. Its other files may be credentials, as in ~/.cargo.
@@ -25,8 +29,8 @@ export function systemView(environment: NodeJS.ProcessEnv): {readable: string[];
 
 	const homes = [os.homedir(), os.tmpdir()].flatMap(folder => real(folder));
 	const holdsHome = (folder: string): boolean => homes.some(home => isWithin(home, folder));
-	const searchPath = [...new Set([...(environment.PATH ?? '').split(':'), path.dirname(process.execPath), '/usr/bin', '/bin'].filter(folder => path.isAbsolute(folder)).flatMap(folder => real(folder)))]
-		.filter(folder => !holdsHome(folder));
+	const named = [...(environment.PATH ?? '').split(':'), path.dirname(process.execPath), '/usr/bin', '/bin'].filter(folder => path.isAbsolute(folder));
+	const searchPath = [...new Set(named.flatMap(folder => real(folder)))].filter(folder => !holdsHome(folder));
 
 	const programs = [
 		...searchPath.filter(folder => !isSystem(folder)).flatMap(folder => [folder, ...installationOf(folder, holdsHome)]),
@@ -51,7 +55,7 @@ export function real(file: string): string[] {
 
 function etcFiles(): string[] {
 	const etc = fs.realpathSync('/etc');
-	return [...fs.readdirSync(etc).filter(name => etcEntries.test(name)), ...etcTrustStores].map(name => path.join(etc, name)).filter(file => fs.existsSync(file));
+	return [...fs.readdirSync(etc).filter(name => etcEntries.some(pattern => pattern.test(name))), ...etcTrustStores].map(name => path.join(etc, name)).filter(file => fs.existsSync(file));
 }
 
 function installationOf(folder: string, holdsHome: (folder: string) => boolean): string[] {

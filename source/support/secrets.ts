@@ -9,7 +9,7 @@ export function findSecrets(environment: NodeJS.ProcessEnv, keyNames: string[]):
 	return Object.entries(environment)
 		.map(([name, value]) => ({name, value: value?.trim() ?? ''}))
 		.filter(({name, value}) => (keyNames.includes(name) || secretName.test(name)) && value.length >= shortestSecret)
-		.sort((a, b) => b.value.length - a.value.length);
+		.toSorted((a, b) => b.value.length - a.value.length);
 }
 
 export function redactText(text: string, secrets: Secrets): string {

@@ -1,5 +1,7 @@
 import {fork, type ChildProcess} from 'node:child_process';
-import {killMarked, killWithGroup, markVariable, newMark} from '../support/marked-processes.js';
+import {
+	killMarked, killWithGroup, markVariable, newMark,
+} from '../support/marked-processes.js';
 import {TrialFault} from '../trial/fault.js';
 import type {TrialLink} from '../trial/link.js';
 import type {FromWorker, JobResult, LinkCall} from './messages.js';

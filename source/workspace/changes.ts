@@ -8,7 +8,7 @@ export type Change = {path: string; before?: Entry; after?: Entry};
 export function findChanges(baseline: string | undefined, workspace: string): Change[] {
 	const before = filesOf(baseline);
 	const after = filesOf(workspace);
-	return [...new Set([...before.keys(), ...after.keys()])].sort()
+	return [...new Set([...before.keys(), ...after.keys()])].toSorted()
 		.map(path => ({path, before: before.get(path), after: after.get(path)}))
 		.filter(change => !isSame(change));
 }

@@ -39,8 +39,8 @@ will find them, unless the command names them or they replace a file at the top.
 */
 export function hiddenTree(hidden: Hidden | undefined, command: string, authors: Tree): Tree {
 	const testFolder = ['test', 'tests', 'spec'].find(name => authors.get(name)?.kind === 'directory') ?? '';
-	const named = wordsOfTestCommand(command, authors).map(word => word.split('/')[0]);
-	const folderFor = (top: string): string => hidden?.to ?? (authors.has(top) || named.includes(top) ? '' : testFolder);
+	const named = new Set(wordsOfTestCommand(command, authors).map(word => word.split('/')[0]));
+	const folderFor = (top: string): string => hidden?.to ?? (authors.has(top) || named.has(top) ? '' : testFolder);
 	return new Map([...readTree(hidden?.from)].map(([file, entry]) => [path.join(folderFor(file.split('/')[0]!), file), entry]));
 }
 

@@ -40,12 +40,12 @@ export async function startService(command: string, options: ServiceOptions, {na
 }
 
 async function waitUntilListening(sandbox: Sandbox, port: number, running: Promise<ExecResult>, timeoutMs: number): Promise<void> {
-	// A clean exit may have left a daemon behind; any other is the end.
-	const failed = running.then(async result => result.exitCode === 0 ? new Promise<never>(() => undefined) : result);
 	const deadline = performance.now() + timeoutMs;
 	while (!await sandbox.isListening(port)) {
-		const failure = await Promise.race([failed, delay(pollMs)]);
-		if (failure) {
+		await delay(pollMs);
+		const failure = await Promise.race([running, delay(0)]);
+		// A clean exit may have left a daemon behind; any other is the end.
+		if (failure && failure.exitCode !== 0) {
 			throw new Error(`The service exited with code ${failure.exitCode} before it listened on port ${port}.\n${failure.stdout}`.trim());
 		}
 

@@ -44,7 +44,7 @@ export function graderProblem(command: string, files: Tree, authors: Tree, isAut
 
 	for (const word of wordsOfTestCommand(command, authors).filter(candidate => isAuthors(candidate))) {
 		const entry = files.get(word);
-		const isPlainPath = /^[\w./-]+$/.test(word) && !path.isAbsolute(word) && !/\b(?:cd|build|tsc|make)\b/.test(command + script?.text);
+		const isPlainPath = /^[\w./-]+$/.test(word) && !path.isAbsolute(word) && !/\b(?:cd|build|tsc|make)\b/.test(`${command} ${script?.text}`);
 		if (!entry && isPlainPath && scriptExtension.test(word)) {
 			return `there is no ${word}.`;
 		}

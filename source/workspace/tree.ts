@@ -31,7 +31,7 @@ export function readTree(root: string | undefined, skips?: (relative: string) =>
 
 function namesIn(folder: string): string[] {
 	try {
-		return fs.readdirSync(folder).sort();
+		return fs.readdirSync(folder).toSorted();
 	} catch {
 		// A process that is still at work has just removed it.
 		return [];

@@ -26,7 +26,8 @@ export function Grid({app, layout, cursor, width}: Props): ReactElement {
 	const firstCell = Math.min(Math.floor(cursor.cell / visibleCells) * visibleCells, plan.cells.length - visibleCells);
 	const [score] = plan.measures;
 	const scale = scaleOfScore(state);
-	const row = (name: string, trials: string, scored: string, cost: string): string => `${fit(name, nameWidth)} ${trials} ${fit(scored, scoreWidth)}${costWidth > 0 ? fit(cost, costWidth, 'right') : ''}`;
+	const row = (name: string, trials: string, scored: string, cost: string): string =>
+		`${fit(name, nameWidth)} ${trials} ${fit(scored, scoreWidth)}${costWidth > 0 ? fit(cost, costWidth, 'right') : ''}`;
 
 	const cellsTitle = visibleCells < plan.cells.length ? `${firstCell + 1}–${firstCell + visibleCells}/${plan.cells.length}` : 'cell';
 	const lines = [paint.faint(row(cellsTitle, fit(tasksTitle(state, layout, first), trialsWidth), score ? `${cut(safeLine(score.name), scoreWidth - 9)} (bounds)` : 'completed', 'cost'))];

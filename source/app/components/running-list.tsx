@@ -28,7 +28,8 @@ export function RunningList({app, cursor, width, rows}: Props): ReactElement {
 	const nameWidth = nameWidthFor(width);
 	const barWidth = perTrialUsd === undefined ? 0 : clamp(Math.floor(width / 11), 4, 14);
 	const moneyWidth = barWidth + 8;
-	const row = (name: string, time: string, tokens: string, money: string): string => `${fit(name, nameWidth + 2)}${fit(time, 6, 'right')}${fit(tokens, 7, 'right')} ${fit(money, moneyWidth, 'right')}  `;
+	const row = (name: string, time: string, tokens: string, money: string): string =>
+		`${fit(name, nameWidth + 2)}${fit(time, 6, 'right')}${fit(tokens, 7, 'right')} ${fit(money, moneyWidth, 'right')}  `;
 
 	function trialRow(trial: Trial, isSelected: boolean): string {
 		const {spend, startedAt} = trial.latest;

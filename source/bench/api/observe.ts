@@ -1,5 +1,5 @@
 /** Filled in by the types that trialgrid generates in .bench/, from the bench's schema. */
-// eslint-disable-next-line @typescript-eslint/consistent-type-definitions, @typescript-eslint/no-empty-object-type
+// eslint-disable-next-line @typescript-eslint/consistent-type-definitions, @typescript-eslint/no-empty-object-type, @typescript-eslint/no-empty-interface
 export interface Measures {}
 
 type Declared = keyof Measures extends never ? Record<string, boolean | number | string> : Measures;
@@ -24,7 +24,7 @@ function current(name: string): Recorder {
 }
 
 /** Records how the subject did, whatever the value. Once a measure in each trial. */
-export function observe<Name extends keyof Declared & string>(name: Name, value: Declared[Name]): void {
+export function observe<Name extends keyof Declared>(name: Name, value: Declared[Name]): void {
 	current('observe').observe(name, value);
 }
 

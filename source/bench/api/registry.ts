@@ -57,7 +57,7 @@ function current(name: string): NonNullable<typeof collection> {
 	return collection;
 }
 
-function add(mode: Mode, title: string, options: TestOptions, body: Body | undefined, row?: unknown): void {
+function add({id: title, mode, options, body, row}: Test): void {
 	const {tests, groups, notesPlaces} = current('it');
 	if (typeof title !== 'string' || title.trim() === '' || (typeof body !== 'function' && mode !== 'skip')) {
 		throw new TypeError('it() takes a title, options if you like, and a function.');
@@ -68,7 +68,7 @@ function add(mode: Mode, title: string, options: TestOptions, body: Body | undef
 		id: [...groups.map(group => group.title), title].join(' › '),
 		mode: (['skip', 'only'] as const).find(candidate => modes.has(candidate)) ?? 'run',
 		options,
-		body: body!,
+		body,
 		row,
 		declaredAt: notesPlaces ? new Error('declared') : undefined,
 	});
@@ -84,13 +84,22 @@ function split<Options, Run>(rest: unknown[]): [Options, Run] {
 
 function declarer(mode: Mode): Declare {
 	const declare = (title: string, ...rest: unknown[]): void => {
-		add(mode, title, ...split<TestOptions, Body>(rest));
+		const [options, body] = split<TestOptions, Body>(rest);
+		add({
+			id: title, mode, options, body,
+		});
 	};
 
 	declare.each = <Row>(rows: readonly Row[]) => (title: string | ((row: Row) => string), ...rest: unknown[]): void => {
 		const [options, body] = split<TestOptions | ((row: Row) => TestOptions), RowBody<Row>>(rest);
 		for (const [index, row] of [...rows].entries()) {
-			add(mode, typeof title === 'function' ? title(row) : titleForRow(title, row, index), typeof options === 'function' ? options(row) : options, context => body(row, context), row);
+			add({
+				id: typeof title === 'function' ? title(row) : titleForRow(title, row, index),
+				mode,
+				options: typeof options === 'function' ? options(row) : options,
+				body: context => body(row, context),
+				row,
+			});
 		}
 	};
 

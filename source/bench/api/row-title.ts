@@ -1,4 +1,4 @@
-const shown = (value: unknown): string => typeof value === 'object' ? JSON.stringify(value) : String(value as string);
+const shown = (value: unknown): string => typeof value === 'string' ? value : JSON.stringify(value) ?? '';
 
 /** Fills in `$key` and `$key.path` from an object, `%s` and its like from a value or an array, and `%#` with the index. */
 export function titleForRow(title: string, row: unknown, index: number): string {

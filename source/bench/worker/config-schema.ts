@@ -81,6 +81,8 @@ const engine = either(value => {
 	return typeof value === 'string' ? namedEngine : z.never(expected('an engine, such as OpenAI({model: \'gpt-5\'}) or Mock()'));
 });
 
+const isToolSchema = (value: unknown): boolean => typeof value === 'object' && (!tagOf(value, '~standard') || Boolean(tagOf(tagOf(value, '~standard'), 'jsonSchema')));
+
 const builtinAgent = fields({
 	kind: z.unknown(),
 	type: z.unknown(),
@@ -89,7 +91,7 @@ const builtinAgent = fields({
 	tools: z.array(fields({
 		name: satisfying('a name of letters, digits, _ and -', value => typeof value === 'string' && /^[\w-]{1,64}$/.test(value)),
 		description: text,
-		parameters: satisfying('a JSON Schema or a zod 4 schema', value => typeof value === 'object' && (!tagOf(value, '~standard') || Boolean(tagOf(tagOf(value, '~standard'), 'jsonSchema')))).optional(),
+		parameters: satisfying('a JSON Schema or a zod 4 schema', isToolSchema).optional(),
 		execute: callable,
 	}), expected('a list of tools')).optional(),
 	workspaceTools: z.array(z.enum(workspaceToolNames, expected(`one of ${workspaceToolNames.join(', ')}`)), expected('a list')).optional(),

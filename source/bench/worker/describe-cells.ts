@@ -53,7 +53,7 @@ function shortName(value: unknown, key: string, index: number): string {
 		return engineName(value as Engine);
 	}
 
-	const name: unknown = Object(value) === value ? (value as {name?: unknown}).name ?? (value as {id?: unknown}).id : String(value as string);
+	const name: unknown = Object(value) === value ? (value as {name?: unknown}).name ?? (value as {id?: unknown}).id : String(value);
 	if (typeof name === 'string' && name !== '' && name.length <= 40 && !name.includes('\n')) {
 		return name;
 	}

@@ -12,7 +12,7 @@ export function fixturesOf(root: string): Fixtures {
 			try {
 				return JSON.parse(readText(path.resolve(directory, file))) as Value;
 			} catch (error) {
-				throw new Error(`fixtures/${file}: ${messageOf(error)}`);
+				throw new Error(`fixtures/${file}: ${messageOf(error)}`, {cause: error});
 			}
 		},
 	};

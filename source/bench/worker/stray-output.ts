@@ -4,17 +4,18 @@ type Listeners = {onOutput: (text: string) => void; onError: (error: unknown) =>
 
 let listeners: Listeners | undefined;
 
-for (const stream of [process.stdout, process.stderr]) {
-	stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-		listeners?.onOutput(Buffer.from(chunk).toString());
-		const done = rest.at(-1);
-		if (typeof done === 'function') {
-			queueMicrotask(done as () => void);
-		}
+function write(chunk: string | Uint8Array, ...rest: unknown[]): boolean {
+	listeners?.onOutput(Buffer.from(chunk).toString());
+	const done = rest.at(-1);
+	if (typeof done === 'function') {
+		queueMicrotask(done as () => void);
+	}
 
-		return true;
-	};
+	return true;
 }
+
+process.stdout.write = write;
+process.stderr.write = write;
 
 // Unhandled rejections come here too. Between jobs there is no one to blame, and the worker is not to be trusted.
 process.on('uncaughtException', error => {
