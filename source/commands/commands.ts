@@ -11,12 +11,12 @@ export const commands: Record<string, CommandSpec> = {
 		parameters: ['<dir>'], help: 'Make a bench that runs with no key', flags: ['template'], load: async () => import('./init.js'),
 	},
 	list: {
-		parameters: ['[dir]'], help: 'Show a bench\'s tasks, cells and measures', flags: ['task', 'tag', 'cell', 'model', 'json'], load: async () => import('./list.js'),
+		parameters: ['[dir]'], help: 'Show a bench\'s tasks, cells and measures', flags: ['task', 'tag', 'cell', 'model', 'agent', 'json'], load: async () => import('./list.js'),
 	},
 	run: {
 		parameters: ['[dir]'],
 		help: 'Run a bench in the live grid',
-		flags: ['task', 'tag', 'cell', 'model', 'trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max', 'sandbox', 'resume', 'run', 'dryRun', 'plain', 'json'],
+		flags: ['task', 'tag', 'cell', 'model', 'agent', 'trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max', 'sandbox', 'resume', 'run', 'dryRun', 'plain', 'json'],
 		load: async () => import('./run.js'),
 	},
 	result: {

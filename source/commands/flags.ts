@@ -14,6 +14,9 @@ export const flags = {
 	model: {
 		type: 'string', isMultiple: true, value: '<provider>/<id>', help: 'Use this model in place of the bench\'s',
 	},
+	agent: {
+		type: 'string', isMultiple: true, value: '<command>', help: 'Run this command, or claude, codex, gemini or opencode',
+	},
 	trials: {type: 'string', value: '<n>', help: 'Attempts at each task in each cell'},
 	concurrency: {type: 'string', value: '<n>', help: 'Trials at once'},
 	timeout: {type: 'string', value: '<time>', help: 'For each trial, such as 90s or 10m'},

@@ -54,6 +54,7 @@ export function readOverrides(flags: Flags): Overrides {
 		tags: flags.tag,
 		cells: flags.cell,
 		models: flags.model,
+		agents: flags.agent,
 		trials: readCount('trials', flags.trials, limits.trialsInRun),
 		concurrency: readCount('concurrency', flags.concurrency, limits.concurrency),
 		timeoutMs: read('timeout', flags.timeout, durationHint, toMilliseconds),

@@ -68,6 +68,8 @@ export const eventSchema = z.discriminatedUnion('type', [
 		unsettledUsd: z.number(),
 		toolCalls: z.number(),
 	}),
+	/** Whether the trial's agent may be spending where the meter cannot see. */
+	event('metering-changed', {trial: z.string(), isUnseen: z.boolean()}),
 	event('trial-ended', {
 		trial: z.string(),
 		fault: faultSchema.optional(),

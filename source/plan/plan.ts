@@ -79,6 +79,7 @@ export const overridesSchema = z.object({
 	tags: z.array(z.string()),
 	cells: z.array(z.string()),
 	models: z.array(z.string()),
+	agents: z.array(z.string()),
 	trials: z.number(),
 	concurrency: z.number(),
 	timeoutMs: z.number(),

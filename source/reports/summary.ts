@@ -4,6 +4,7 @@ import {testGates} from '../results/gates.js';
 import {
 	elapsedMs, mayRedo, ranUnsandboxed, type RunState, type Trial,
 } from '../results/state.js';
+import {costOf} from '../results/spend.js';
 import {quantile, sum} from '../results/statistics.js';
 import {
 	formatClock, formatDuration, formatTokens, formatUsd, plural,
@@ -59,7 +60,7 @@ function coverageText(state: RunState): string {
 	const reasons = [missingText(coverage), coverage.completed > scored && `${coverage.completed - scored} never observed the score`].filter(Boolean).join(', ');
 	const counts = `${scored} of ${plural(coverage.expected, 'trial')} ${state.plan.measures.length > 0 ? 'scored' : 'completed'}${reasons && ` (${reasons})`}.`;
 	const {totalUsd} = state.plan.settings.budget;
-	const spent = state.spend.unpricedCalls > 0 && state.spend.knownUsd === 0 ? 'Cost unknown.' : `Spent ${costText(state.spend)}${totalUsd === undefined ? '' : ` of ${formatUsd(totalUsd)}`}.`;
+	const spent = costOf(state.spend) === null && state.spend.knownUsd === 0 ? 'Cost unknown.' : `Spent ${costText(state.spend)}${totalUsd === undefined ? '' : ` of ${formatUsd(totalUsd)}`}.`;
 	return `${state.status === 'finished' ? '' : paint.warning('Partial result: ')}${counts} ${spent}`;
 }
 
@@ -75,7 +76,7 @@ function physicsSection(state: RunState, width: number): string[] {
 		...(state.cells.some(({judgeSpend}) => judgeSpend.calls > 0) ? [column('judges', ({judgeSpend}) => costText(judgeSpend))] : []),
 		column('tokens in', ({spend}) => formatTokens(spend.input)),
 		column('out', ({spend}) => formatTokens(spend.output)),
-		column('median time', (_, cell) => ended(cell).length === 0 ? '–' : formatDuration(quantile(durations(cell), 0.5)), 1),
+		column('median time', (_, cell) => durations(cell).length === 0 ? '–' : formatDuration(quantile(durations(cell), 0.5)), 1),
 		column('calls', ({spend}) => String(spend.calls), 2),
 		column('tool calls', ({spend}) => String(spend.toolCalls), 4),
 		column('errors', ({spend}, cell) => String(spend.failedCalls + sum(ended(cell).map(({latest}) => latest.toolErrors))), 3),
@@ -122,6 +123,7 @@ function caveats(state: RunState): string[] {
 	return [
 		hasBounds && 'Bounds: the score if every unscored trial had failed, and if every one had passed.',
 		spend.unpricedCalls > 0 && `${plural(spend.unpricedCalls, 'call')} had no price or no token count, so the cost is unknown.`,
+		spend.unseenAgents > 0 && `In ${plural(spend.unseenAgents, 'trial')} the agent could call models without passing the meter, so the cost is unknown and no budget covers it.`,
 		spend.unsettledUsd > 0 && `Calls that were cut off may have cost up to ${formatUsd(spend.unsettledUsd)} more.`,
 		plan.cells.some(({engine}) => engine?.provider === 'mock') && 'Mock\'s prices are pretend.',
 		ranUnsandboxed(state) && paint.warning('No sandbox: the agent could reach the fixtures, your files and the network.'),

@@ -4,7 +4,7 @@ import type {Measure, Plan} from '../plan/plan.js';
 import type {Slot} from '../plan/trial-id.js';
 import {missingEntries, type Coverage} from '../results/cell-summary.js';
 import type {MeasureSummary} from '../results/measure-summary.js';
-import type {Spend} from '../results/spend.js';
+import {costOf, type Spend} from '../results/spend.js';
 import type {Interval} from '../results/statistics.js';
 import type {Try} from '../results/state.js';
 import {formatNumber, formatPercent, formatUsd} from '../support/format.js';
@@ -64,8 +64,9 @@ export function scoreText(measure: Measure, {n, missing, mean, bounds, shares = 
 	return `${value === undefined ? '–' : paint.strong(value)}${n + missing > 0 ? ` of ${n}` : ''}${missing > 0 ? paint.warning(` (${doubt})`) : ''}`;
 }
 
-export function costText({knownUsd, unpricedCalls}: Spend, pendingUsd = 0): string {
-	if (unpricedCalls === 0) {
+export function costText(spend: Spend, pendingUsd = 0): string {
+	const {knownUsd} = spend;
+	if (costOf(spend) !== null) {
 		return formatUsd(knownUsd + pendingUsd);
 	}
 

@@ -6,6 +6,8 @@ export type Doing = {
 	text: string;
 	/** When a wait ends. */
 	until?: number;
+	/** A reason for a person to look, which only the trial itself can know. */
+	flag?: string;
 };
 
 /** What a running trial is up to. This is not history: it is never journalled, and may be lost. */

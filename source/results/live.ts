@@ -37,6 +37,10 @@ export function remainingMs(state: RunState, now: number): number | undefined {
 /** Why a running trial looks like a runaway, if it does. */
 export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): string | undefined {
 	const {repeated, heardAt = now, doing, pending} = activity.get(trial.id) ?? {};
+	if (doing?.flag) {
+		return doing.flag;
+	}
+
 	if (repeated && repeated.times >= loopingAfter) {
 		return `looping ×${repeated.times}: ${repeated.text}`;
 	}

@@ -108,6 +108,14 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		settle(state, event.call, event);
 	},
 
+	'metering-changed'(state, {trial: id, isUnseen}) {
+		const {cell, latest} = known(state.running.get(id), `running trial ${id}`);
+		const change = Number(isUnseen) - latest.spend.unseenAgents;
+		for (const spend of [latest.spend, state.cells[cell]!.spend, state.spend]) {
+			spend.unseenAgents += change;
+		}
+	},
+
 	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments}) {
 		endTrial(state, known(state.running.get(trial), `running trial ${trial}`), {
 			fault, observations, durationMs, waitedMs, toolErrors, attachments,

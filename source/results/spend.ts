@@ -8,6 +8,8 @@ export type Spend = {
 	reasoning: number;
 	knownUsd: number;
 	unpricedCalls: number;
+	/** Tries whose agent may have called models that the meter never saw. */
+	unseenAgents: number;
 	unsettledUsd: number;
 	calls: number;
 	failedCalls: number;
@@ -18,7 +20,7 @@ export type Settled = Omit<EventOf<'call-settled'>, 'type' | 'at' | 'call'>;
 
 export function noSpend(): Spend {
 	return {
-		input: 0, output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0, knownUsd: 0, unpricedCalls: 0, unsettledUsd: 0, calls: 0, failedCalls: 0, toolCalls: 0,
+		input: 0, output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0, knownUsd: 0, unpricedCalls: 0, unseenAgents: 0, unsettledUsd: 0, calls: 0, failedCalls: 0, toolCalls: 0,
 	};
 }
 
@@ -39,7 +41,7 @@ export function addSettled(spend: Spend, {outcome, tokens, costUsd, unsettledUsd
 /** Drops the noise that adding floats leaves. */
 export const roundUsd = (usd: number): number => Math.round(usd * 1e12) / 1e12;
 
-/** One unpriced call makes the sum unknown. */
+/** One unpriced or unseen call makes the sum unknown. */
 export function costOf(spend: Spend): number | null {
-	return spend.unpricedCalls > 0 ? null : roundUsd(spend.knownUsd);
+	return spend.unpricedCalls + spend.unseenAgents > 0 ? null : roundUsd(spend.knownUsd);
 }
