@@ -5,6 +5,8 @@ const config = {
 	nodeArguments: ['--import=tsx'],
 	// On Node 20, tsx cannot load TypeScript in a worker thread.
 	workerThreads: false,
+	// Most tests start several processes: all at once, they would starve each other into timeouts.
+	serial: true,
 	timeout: '3m',
 };
 

@@ -29,6 +29,8 @@ const config = [
 			'@typescript-eslint/no-unsafe-type-assertion': 'off',
 			// Listeners such as `() => socket.destroy()` return values that nothing reads.
 			'@typescript-eslint/strict-void-return': 'off',
+			// Its automatic fix garbles a template that has both escapes and substitutions.
+			'unicorn/prefer-string-raw': 'off',
 			// Patterns here are ASCII unless they say otherwise.
 			'require-unicode-regexp': 'off',
 			// It and `unicorn/empty-brace-spaces` undo each other's fixes on `catch {}`.
@@ -41,8 +43,11 @@ const config = [
 		rules: Object.fromEntries([
 			...['assignment', 'argument', 'call', 'member-access', 'return'].map(kind => `no-unsafe-${kind}`),
 			'restrict-plus-operands',
+			'prefer-nullish-coalescing',
 		].map(rule => [`@typescript-eslint/${rule}`, 'off'])),
 	},
+	// The plugin reads only the default AVA config, and takes any message but a literal for a mistake.
+	{files: ['test/**'], rules: {'ava/no-ignored-test-files': 'off', 'ava/assertion-arguments': 'off'}},
 	forbid(['source/{app,reports}/**'], [...machinery, ...sources], 'Screens read results and send commands. They never reach into the runner.'),
 	forbid([`source/{${machinery.filter(folder => folder !== 'launch').join(',')}}/**`], [...screens, ...sources, 'launch'], 'The runner knows no source and no screen.'),
 	forbid(['source/{results,plan,journal,support}/**'], [...machinery, ...screens, ...sources], 'Everything else is built on these.'),

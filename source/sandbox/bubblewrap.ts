@@ -1,3 +1,4 @@
+import {kernelControls} from './kernel-controls.js';
 import type {Launcher, Mount} from './types.js';
 
 export const launchBubblewrap: Launcher = ({symlinks}, {mounts, network, cwd}) => [
@@ -13,6 +14,8 @@ export const launchBubblewrap: Launcher = ({symlinks}, {mounts, network, cwd}) =
 	...symlinks.flatMap(({path, target}) => ['--symlink', target, path]),
 	'--proc',
 	'/proc',
+	// Bubblewrap means to cover these itself, but leaves /proc/sys open to root.
+	...kernelControls().flatMap(path => argumentsFor({path, mode: 'read'})),
 	'--dev',
 	'/dev',
 	'--tmpfs',

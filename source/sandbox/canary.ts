@@ -27,7 +27,7 @@ export async function proveSandbox(setup: SandboxSetup, {sealed, scratch}: Secre
 		const breaches: Array<[test: string, meaning: string]> = [
 			['! echo canary > inside', 'the workspace cannot be written to'],
 			[`read -r line < ${shellWord(outside)} || [ -n "$line" ]`, 'a file outside the workspace can be read'],
-			['[ -w /usr/bin ]', 'the system\'s programs can be written to'],
+			['[ -w /usr/bin ] || [ -w /proc/sys/kernel/core_pattern ]', 'the system\'s programs or settings can be written to'],
 			[`kill -0 ${process.pid} && [ "$(readlink /proc/self/ns/pid)" = ${shellWord(isApart ? fs.readlinkSync('/proc/self/ns/pid') : '')} ]`, 'the runner\'s process can be reached'],
 			...sealed.map((folder): [string, string] => [`set -- ${shellWord(folder)}/*; [ -e "$1" ]`, `${folder} can be read`]),
 		];

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {isWithin} from '../support/paths.js';
+import {kernelControls} from './kernel-controls.js';
 import type {Launcher, Mount} from './types.js';
 
 // Node cannot raise an interface, and a slim system may have Perl but no `ip`. 0x8914 is SIOCSIFFLAGS.
@@ -25,8 +26,6 @@ const devices = ['null', 'zero', 'full', 'random', 'urandom', 'tty'].map(name =>
 const deviceLinks = {
 	fd: '/proc/self/fd', stdin: '/proc/self/fd/0', stdout: '/proc/self/fd/1', stderr: '/proc/self/fd/2', ptmx: 'pts/ptmx',
 };
-// Real root may write to these with no capability at all.
-const kernelControls = ['sys', 'sysrq-trigger', 'irq', 'bus'].map(name => `/proc/${name}`);
 
 type Row = [source: string, target: string, type: string, options: string];
 
@@ -43,7 +42,7 @@ export const launchUnshare: Launcher = ({symlinks}, {directory, mounts, network,
 		fs.symlinkSync(link.target, root + link.path);
 	}
 
-	for (const control of kernelControls.filter(file => fs.existsSync(file))) {
+	for (const control of kernelControls()) {
 		rows.push([root + control, control, 'none', 'bind,ro,nosuid,nodev,noexec']);
 	}
 

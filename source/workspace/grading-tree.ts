@@ -24,7 +24,7 @@ export function protection(command: string, protect: string[] | undefined, autho
 	const matcher = (patterns: string[]): ((file: string) => boolean) => picomatch(patterns.map(glob => glob.replaceAll(/^\.\/|\/$/g, '')).flatMap(glob => [glob, `${glob}/**`]), {dot: true});
 	const isListed = matcher(globs.filter(glob => !glob.startsWith('!')));
 	const isReleased = matcher(globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1)));
-	const named = new Set(wordsOfTestCommand(command, authors).filter(word => isPartOfGrader(word) && authors.has(word)));
+	const named = new Set(wordsOfTestCommand(command, authors).filter(word => isPartOfGrader(word)));
 	// The Makefile is the test script of `make test`.
 	if (/^\s*make\b/.test(command)) {
 		named.add('Makefile');

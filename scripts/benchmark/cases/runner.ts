@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import process from 'node:process';
 import {execa} from 'execa';
 import {cli, makeBench} from '../../../test/helpers/bench.js';
@@ -13,7 +15,9 @@ const benchmark: Benchmark = async scope => {
 	};
 
 	const [one, attempts, tasks] = await medianTimes(5, [scoring(1, repeated), scoring(1000, repeated, '--trials', '1000'), scoring(1000, generated)]);
-	const start = await medianTimes(21, [async () => cli(['--version'], {reject: true}), async () => execa(process.execPath, ['--eval', ''], {extendEnv: false, stdin: 'ignore'})]);
+	const emptyScript = path.join(repeated.temporary, 'empty.js');
+	fs.writeFileSync(emptyScript, '');
+	const start = await medianTimes(21, [async () => cli(['--version'], {reject: true}), async () => execa(process.execPath, [emptyScript], {extendEnv: false, stdin: 'ignore'})]);
 	return [
 		ratio('1,000 attempts at one task, to one trial', [attempts, one], 10),
 		ratio('1,000 tasks, to one trial', [tasks, one], 10),

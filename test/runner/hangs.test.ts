@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import test from 'ava';
+import {makeBench, outcomes} from '../helpers/bench.js';
+import {sameUsd, shell, startProvider} from '../helpers/provider.js';
+import {countProcesses, uniqueSleep, until} from '../helpers/wait.js';
+
+const detach = command => `node -e "require('child_process').spawn('sh', ['-c', 'exec ${command}'], {detached: true, stdio: 'inherit'}).unref()"`;
+
+test('an endless loop in a test is a timeout, and the other trials go on', async t => {
+	const bench = makeBench(t, {
+		config: '{concurrency: 1}',
+		tests: `it('spins', {timeout: '2s'}, async ({workspace}) => { await workspace.write('begun', ''); while (true) console.log('x'); });
+			it('never settles', {timeout: '1s'}, () => new Promise(() => {}));
+			it('fine', () => observe('ok', true));`,
+	});
+	const result = await bench.run();
+	t.deepEqual(outcomes(result), {spins: 'timeout/subject', 'never settles': 'timeout/subject', fine: {ok: true}});
+	t.regex(fs.readFileSync(bench.runFile(result.trials[0].diff), 'utf8'), /b\/begun/);
+	t.is(result.exitCode, 0);
+});
+
+for (const sandbox of ['auto', 'none']) {
+	test(`a detached grandchild that holds stdout delays nothing and is gone afterwards (sandbox ${sandbox})`, async t => {
+		const [agents, setups, tests] = [uniqueSleep(), uniqueSleep(), uniqueSleep()];
+		const bench = makeBench(t, {
+			config: `{model: Mock([run(${JSON.stringify(detach(agents))})]), timeout: '60s', setup: ({workspace}) => workspace.exec(${JSON.stringify(detach(setups))})}`,
+			tests: `import {execSync} from 'node:child_process';
+				it('task', async ({agent}) => {
+					await agent.request('go');
+					execSync(${JSON.stringify(detach(tests))}, {stdio: 'ignore'});
+					const running = execSync('ps -A -ww -o args=').toString();
+					observe('ok', running.includes('${agents}') && running.includes('${setups}'));
+				});`,
+		});
+		t.deepEqual(outcomes(await bench.run('--sandbox', sandbox)), {task: {ok: true}});
+		t.deepEqual([agents, setups, tests].map(command => countProcesses(command)), [0, 0, 0]);
+	});
+
+	test(`a process that ignores SIGTERM and keeps writing is dead before grading (sandbox ${sandbox})`, async t => {
+		const bench = makeBench(t, {
+			config: '{model: Mock([run(\'touch log; (trap "" TERM HUP; while :; do echo x >> log; sleep 0.01; done) &\')])}',
+			tests: `it('task', async ({agent, workspace}) => {
+				await agent.request('go');
+				const {output} = await workspace.tests.run({command: 'sleep 0.3; wc -c < log'});
+				observe('ok', Number(output) > 0 && Number(output) === (await workspace.read('log')).length);
+			});`,
+		});
+		t.deepEqual(outcomes(await bench.run('--sandbox', sandbox)), {task: {ok: true}});
+	});
+
+	test(`when the runner is killed its agents die too, and the run reads as interrupted (sandbox ${sandbox})`, async t => {
+		const sleep = uniqueSleep();
+		const bench = makeBench(t, {
+			config: `{model: Mock([run(${JSON.stringify(detach(sleep))})])}`,
+			tests: 'it(\'task\', async ({agent}) => { await agent.request(\'go\'); while (true); });',
+		});
+		const running = bench.cli('run', '--sandbox', sandbox);
+		await until(() => countProcesses(sleep) === 1 && bench.count('call-settled') === 2);
+		t.is((await bench.json('result')).run.status, 'running');
+		t.regex((await bench.cli('run', '--resume')).stderr, /still going/);
+
+		running.kill('SIGKILL');
+		await until(() => countProcesses(sleep) === 0 && fs.readdirSync(bench.temporary).length === 0);
+		t.like(await bench.json('result'), {run: {status: 'interrupted'}, trials: [{fault: {kind: 'cancelled', cause: 'harness'}}]});
+	});
+}
+
+test('a trial cut off in its fourth call keeps the first three, with their cost, and holds the fourth', async t => {
+	const provider = await startProvider(t, ({index}) => index < 3 ? shell(`echo ${index}`) : {hang: true});
+	const bench = makeBench(t, {config: provider.config()});
+	const running = bench.cli('run', '--json', '--sandbox', 'none');
+	await until(() => provider.requests.length === 4);
+	t.is(bench.count('call-reserved'), 4, 'a reservation is in the journal before its call is sent');
+	running.kill('SIGTERM');
+
+	const result = JSON.parse((await running).stdout);
+	const calls = bench.transcript().filter(({kind}) => kind === 'assistant');
+	t.deepEqual(calls.map(({outcome}) => outcome), ['counted', 'counted', 'counted', 'cut-off']);
+	t.true(sameUsd(calls.reduce((total, {costUsd}) => total + costUsd, 0), provider.bill.usd));
+	t.true(sameUsd(result.costUsd, provider.bill.usd));
+	t.true(result.unsettledUsd > 128_000 * 15 / 1e6);
+});
