@@ -1,17 +1,15 @@
-export {defineBench, type BenchConfig, type WorkspaceConfig} from './bench/api/define-bench.js';
-export {
-	describe, it, type TestContext, type TestOptions,
-} from './bench/api/registry.js';
-export {observe, attach, type Measures} from './bench/api/observe.js';
-export {expect} from './bench/api/expect.js';
-export {
-	Agent, type AgentOptions, type Reply, type TrialAgent,
+export * from './bench/api/authoring.js';
+export {runBench, type BenchRun, type RunBenchOptions} from './launch/run-bench.js';
+export type {BenchConfig, WorkspaceConfig} from './bench/api/define-bench.js';
+export type {TestContext, TestOptions} from './bench/api/registry.js';
+export type {Measures} from './bench/api/observe.js';
+export type {
+	AgentFunction, AgentOptions, CommandOptions, MeteredEndpoint, PresetOptions, Reply, TrialAgent,
 } from './agents/define.js';
-export {tool, type Tool} from './agents/tool.js';
-export {
-	Mock, OpenAI, OpenRouter, type Engine,
-} from './engines/define.js';
-export {
-	run, callTool, type MockContext, type MockScript, type MockStep,
-} from './engines/mock-script.js';
+export type {Judge, JudgeOptions} from './agents/judge.js';
+export type {Tool} from './agents/tool.js';
+export type {Engine} from './engines/define.js';
+export type {MockContext, MockScript, MockStep} from './engines/mock-script.js';
+export type {RunEvent} from './journal/events.js';
+export type {ResultJson} from './reports/json.js';
 export type {Fixtures, Service, Workspace} from './workspace/types.js';

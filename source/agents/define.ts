@@ -1,10 +1,18 @@
+import type {Engine} from '../engines/define.js';
+import type {Workspace} from '../workspace/types.js';
+import {isPresetName, type PresetName} from './presets.js';
 import type {Tool} from './tool.js';
 
 export const workspaceToolNames = ['shell', 'read', 'write', 'edit'] as const;
 
-export type AgentOptions = {
-	/** The cell's name. @default 'agent' */
+type CommonOptions = {
+	/** The cell's name. */
 	name?: string;
+	/** This agent's own model, where the bench has none that suits every agent. */
+	model?: Engine | string;
+};
+
+export type AgentOptions = CommonOptions & {
 	system?: string;
 	/** The author's own tools. They run as the author's code, outside the sandbox. */
 	tools?: Array<Tool<never>>;
@@ -18,21 +26,80 @@ export type AgentOptions = {
 	reasoningEffort?: string;
 };
 
-export type AgentDefinition = {kind: 'agent'; type: 'builtin'} & AgentOptions;
+export type CommandOptions = CommonOptions & {
+	/** What its home starts with: a folder of the bench, or text by path. By default, nothing. */
+	home?: string | Record<string, string>;
+	env?: Record<string, string>;
+};
+
+export type PresetOptions = CommandOptions & {
+	/** More arguments for the program. */
+	arguments?: string[];
+};
+
+/** An address and a key that any SDK can use. Calls through it are metered as the subject's. */
+export type MeteredEndpoint = {
+	url: string;
+	apiKey: string;
+	/** The cell's, if it has one. */
+	model?: string;
+	/** The options for each official SDK's constructor. */
+	openai: {baseURL: string; apiKey: string};
+	anthropic: {baseURL: string; apiKey: string};
+	google: {apiKey: string; httpOptions: {baseUrl: string}};
+};
+
+/** An agent of the author's own making. It is the author's code, and runs outside the sandbox. What it returns is its reply. */
+export type AgentFunction = (context: {prompt: string; workspace: Workspace; endpoint: MeteredEndpoint; task: string; attempt: number}) => unknown;
+
+export type AgentDefinition = {kind: 'agent'} & (
+	| ({type: 'builtin'} & AgentOptions)
+	| ({type: 'command'; command: string} & CommandOptions)
+	| ({type: 'preset'; preset: PresetName} & PresetOptions)
+	| ({type: 'function'; run: AgentFunction} & CommonOptions)
+);
 
 /** The built-in agent: a streaming tool loop in the trial's sandbox. */
 export function Agent(options: AgentOptions = {}): AgentDefinition {
 	return {...options, kind: 'agent', type: 'builtin'};
 }
 
+/** Any shell command, run in the trial's sandbox with the prompt in $TRIALGRID_PROMPT. */
+export function Command(command: string, options: CommandOptions = {}): AgentDefinition {
+	return {
+		...options, kind: 'agent', type: 'command', command,
+	};
+}
+
+const presetOf = (preset: PresetName) => (options: PresetOptions = {}): AgentDefinition => ({
+	...options, kind: 'agent', type: 'preset', preset,
+});
+
+export const ClaudeCode = presetOf('claude');
+export const Codex = presetOf('codex');
+export const GeminiCli = presetOf('gemini');
+export const OpenCode = presetOf('opencode');
+
+/** Text is a preset's name or a command, as with --agent. */
+export function toAgent(agent: AgentDefinition | AgentFunction | string): AgentDefinition {
+	if (typeof agent === 'string') {
+		const name = agent.trim();
+		return isPresetName(name) ? presetOf(name)() : Command(agent);
+	}
+
+	return typeof agent === 'function' ? {kind: 'agent', type: 'function', run: agent} : agent;
+}
+
 export type Reply = {
-	/** The agent's last message. */
+	/** The agent's last message; for a plain command, its standard output. */
 	text: string;
 	/** Anything but `done` is the agent's own failing, and is there to be scored. */
-	stopReason: 'done' | 'max-turns' | 'length' | 'context' | 'refusal';
+	stopReason: 'done' | 'max-turns' | 'length' | 'context' | 'refusal' | 'exit';
+	/** Of a command. */
+	exitCode?: number;
 };
 
 export type TrialAgent = {
-	/** Asks, and waits until the agent stops. A second request goes on with the same conversation. */
+	/** Asks, and waits until the agent stops. The built-in agent remembers earlier requests; a command starts again. */
 	request: (prompt: string) => Promise<Reply>;
 };

@@ -1,38 +1,42 @@
-import {connect, type TrialScope} from '../engines/connect.js';
-import type {Engine} from '../engines/define.js';
-import {TrialFault} from '../trial/fault.js';
-import type {Workspace} from '../workspace/types.js';
-import type {World} from '../workspace/world.js';
+import {connect} from '../engines/connect.js';
+import {raise, TrialFault} from '../trial/fault.js';
 import {builtinAgent} from './builtin-agent.js';
 import type {AgentDefinition, Reply, TrialAgent} from './define.js';
-
-export type AgentScope = TrialScope & {world: World; workspace: Workspace};
+import type {AgentScope} from './scope.js';
 
 export type Subject = {agent: TrialAgent; isBusy: () => boolean};
 
+async function boot(definition: AgentDefinition, scope: AgentScope): Promise<TrialAgent> {
+	if (definition.type === 'builtin') {
+		const message = 'The agent has no model. Set "model" in bench.config.ts, or pass --model <provider>/<id>.';
+		return builtinAgent(definition, connect(scope.engine ?? raise(scope.link, {kind: 'boot', cause: 'harness', message}, 'cell'), scope), scope);
+	}
+
+	// The gateway is loaded only for the agents that need it.
+	if (definition.type === 'function') {
+		const {functionAgent} = await import('./function-agent.js');
+		return functionAgent(definition.run, scope);
+	}
+
+	const {CommandAgent} = await import('./command-agent.js');
+	return new CommandAgent(definition, scope);
+}
+
 /** A cell's agent as a test sees it. It boots at the first request. */
-export function createSubject(cell: {agent: AgentDefinition; engine?: Engine}, scope: AgentScope, onActing: () => void): Subject {
+export function createSubject(definition: AgentDefinition, scope: AgentScope, onActing: () => void): Subject {
 	let booted: TrialAgent | undefined;
 	let last: Promise<unknown> = Promise.resolve();
 	let pending = 0;
 
-	function boot(): TrialAgent {
-		if (!cell.engine) {
-			throw new TrialFault({kind: 'boot', cause: 'harness', message: 'The agent has no model. Set "model" in bench.config.ts, or pass --model <provider>/<id>.'});
-		}
-
-		return builtinAgent(cell.agent, connect(cell.engine, scope), scope);
-	}
-
 	async function answer(prompt: string): Promise<Reply> {
 		try {
-			booted ??= boot();
+			booted ??= await boot(definition, scope);
 			scope.world.beginAgent();
 			onActing();
 			return await booted.request(prompt);
 		} catch (error) {
 			if (error instanceof TrialFault) {
-				scope.link.fail(error.fault, booted ? undefined : 'cell');
+				scope.link.fail(error.fault);
 			}
 
 			throw error;

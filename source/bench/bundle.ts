@@ -5,10 +5,10 @@ import {pathToFileURL} from 'node:url';
 import esbuild, {
 	type BuildFailure, type Loader, type Metafile, type Plugin,
 } from 'esbuild';
-import * as library from '../index.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import {readText} from '../support/read-text.js';
+import * as library from './api/authoring.js';
 import type {BenchFiles} from './locate.js';
 
 export type Bundle = {file: string; inputs: Metafile['inputs']};

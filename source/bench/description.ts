@@ -1,4 +1,4 @@
-import type {Cell, Settings} from '../plan/plan.js';
+import type {Cell, EngineSpec, Settings} from '../plan/plan.js';
 import type {WorkspaceConfig} from './api/define-bench.js';
 import type {ConfigPath} from './syntax/config-nodes.js';
 
@@ -30,6 +30,7 @@ export type DescribedCell = Omit<Cell, 'hash'> & {
 export type Description = {
 	tasks: DescribedTask[];
 	cells: DescribedCell[];
+	judges: EngineSpec[];
 	settings: Settings;
 	sandboxValues: Record<string, string>;
 	hasSetup: boolean;

@@ -10,17 +10,18 @@ import type {EvidenceRequest} from '../workspace/keep-evidence.js';
 import type {LoadedBench} from './load.js';
 import type {TrialJob} from './worker/run-trial.js';
 
-export type BenchRuntime = {root: string; models?: string[]; pool: WorkerPool; scratch: string; sandbox: SandboxSetup; secrets: Secrets};
+export type BenchRuntime = {root: string; pool: WorkerPool; scratch: string; sandbox: SandboxSetup; secrets: Secrets};
 
 /** Runs a bench's trials in local worker processes. */
-export function benchExecutor({plan, bundle, tasks, picks}: LoadedBench, {root, models, pool, scratch, sandbox, secrets}: BenchRuntime): Executor {
+export function benchExecutor({plan, bundle, subjects, tasks, cells}: LoadedBench, {root, pool, scratch, sandbox, secrets}: BenchRuntime): Executor {
+	const isModelCompared = new Set(plan.cells.map(({axes}) => axes.model)).size > 1;
 	let worlds = 0;
 	return {
 		async execute({task, cell, attempt, timeoutMs, output}, link) {
 			const {file, template} = tasks.get(task.id)!;
 			const world = {directory: path.join(scratch, String(++worlds)), template};
 			const job: TrialJob = {
-				bundle, root, models, file, task: task.id, cell: cell.id, picks: picks.get(cell.id)!, attempt, timeoutMs, output, world, measures: plan.measures, sandbox, secrets,
+				bundle, root, subjects, isModelCompared, file, task: task.id, cell: cell.id, ...cells.get(cell.id)!, attempt, timeoutMs, output, world, measures: plan.measures, sandbox, secrets,
 			};
 			try {
 				await pool.run('trial', job, {link, signal: link.signal});

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {hashOf} from '../plan/hash.js';
-import {digestOf, isExecutable, readTree} from '../workspace/tree.js';
+import {
+	digestOf, entryAt, isExecutable, readTree,
+} from '../workspace/tree.js';
 import type {Bundle} from './bundle.js';
 import {codeBehind, type ConfigPath} from './syntax/config-nodes.js';
 import {readCode, type SourceFile} from './syntax/source-file.js';
@@ -20,6 +22,12 @@ export class BenchHasher {
 			const tree = readTree(directory && fs.existsSync(directory) ? fs.realpathSync(directory) : undefined, relative => incidental.test(relative));
 			return [...tree].filter(([, {kind}]) => kind !== 'directory').map(([relative, entry]) => [relative, entry.kind, isExecutable(entry), digestOf(entry)]);
 		});
+	}
+
+	/** An agent's own script, or the folder that it comes with. */
+	script(file: string): string {
+		const entry = entryAt(file);
+		return entry.kind === 'directory' ? this.folder(file) : digestOf(entry);
 	}
 
 	/** A file and the local files that it imports, however far. Installed packages count by name alone. */

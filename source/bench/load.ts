@@ -1,13 +1,16 @@
 import path from 'node:path';
+import process from 'node:process';
+import type {CommandFiles} from '../agents/scope.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {
-	Cell, Measure, Overrides, Plan, Task,
+	Cell, EngineSpec, Measure, Overrides, Plan, Task,
 } from '../plan/plan.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import type {WorkerPool} from '../workers/pool.js';
 import {bundleBench, type Bundle} from './bundle.js';
+import {findCommandFiles} from './command-files.js';
 import type {Described, Description, Mistake} from './description.js';
 import {writeGeneratedTypes} from './generated-types.js';
 import {BenchHasher, isLocal} from './hashes.js';
@@ -18,13 +21,16 @@ import {readSchema} from './syntax/read-schema.js';
 import {parseSource, type SourceFile} from './syntax/source-file.js';
 import {Templates} from './templates.js';
 import type {DescribeJob} from './worker/describe.js';
+import type {Subjects} from './worker/matrix.js';
 
 export type LoadedBench = {
 	plan: Plan;
 	bundle: string;
 	/** How a worker finds each task and cell again, by id. */
 	tasks: Map<string, {file: string; template?: string}>;
-	picks: Map<string, number[]>;
+	cells: Map<string, {picks: number[]; commandFiles?: CommandFiles}>;
+	subjects: Subjects;
+	judges: EngineSpec[];
 	sandboxValues: Record<string, string>;
 	/** Folders that no agent may read. */
 	sealed: string[];
@@ -40,7 +46,8 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 	const {root} = bench;
 	const bundle = await bundleBench(bench, scratch);
 	const config = bench.config === undefined ? undefined : parseSource(bench.config);
-	const [described, measures] = await Promise.all([describe(pool, {bundle: bundle.file, root, models: overrides.models}), config ? readSchema(config) : []]);
+	const subjects = {models: overrides.models, agents: overrides.agents};
+	const [described, measures] = await Promise.all([describe(pool, {bundle: bundle.file, root, subjects}), config ? readSchema(config) : []]);
 	writeGeneratedTypes(root, measures);
 	if ('mistakes' in described) {
 		throw explained(described.mistakes, config);
@@ -68,7 +75,20 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 			throw explained([{message: messageOf(error), place, path: ['workspace']}], config);
 		}
 	});
-	const cells = description.cells.map(({picks: _, dataHash, codePaths, ...cell}): Cell => ({...cell, hash: hashOf([dataHash, codePaths.map(at => hasher.configCode(at))])}));
+	const cellFacts: LoadedBench['cells'] = new Map();
+	const commandPlace = {
+		root, typedIn: subjects.agents && process.cwd(), sealed: [...sealed], templates: templates.all,
+	};
+	const cells = description.cells.map(({picks, dataHash, codePaths, ...cell}): Cell => {
+		try {
+			const {command, home} = cell.agent;
+			const {own, ...commandFiles} = findCommandFiles(command as string | undefined, typeof home === 'string' ? home : undefined, commandPlace);
+			cellFacts.set(cell.id, {picks, commandFiles});
+			return {...cell, hash: hashOf([dataHash, codePaths.map(at => hasher.configCode(at)), own.map(file => hasher.script(file)), hasher.folder(commandFiles.home)])};
+		} catch (error) {
+			throw explained([{message: messageOf(error), path: 'agent' in cell.axes ? ['matrix', 'agent'] : ['agent']}], subjects.agents ? undefined : config);
+		}
+	});
 	refuseTwins(cells, config);
 
 	return {
@@ -77,7 +97,9 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 		}, overrides),
 		bundle: bundle.file,
 		tasks: whereabouts,
-		picks: new Map(description.cells.map(({id, picks}) => [id, picks])),
+		cells: cellFacts,
+		subjects,
+		judges: description.judges,
 		sandboxValues: description.sandboxValues,
 		sealed: [...sealed],
 		misspellings: findMisspellings(bundle, root, measures),

@@ -12,6 +12,10 @@ export class Templates {
 
 	constructor(private readonly root: string, private readonly directory: string) {}
 
+	get all(): string[] {
+		return [...this.#copies.values()];
+	}
+
 	/** Throws where the workspace is missing, or would hand the agent what it must not see. */
 	copyFor({source, tests}: WorkspaceConfig): {template?: string; hidden?: string} {
 		const hidden = resolveHidden(tests?.hidden, this.root)?.from;

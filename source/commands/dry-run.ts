@@ -1,4 +1,4 @@
-import type {ModelCheck} from '../launch/preflight.js';
+import type {ModelCheck} from '../launch/check-models.js';
 import type {PreparedRun} from '../launch/prepare-run.js';
 import {paint} from '../reports/paint.js';
 import {sizeText, titleLine} from '../reports/plan-text.js';
@@ -9,7 +9,7 @@ import {safeLine} from '../support/safe-text.js';
 
 const sources = {prices: 'from your prices', catalogue: 'list price', pretend: 'pretend'};
 
-export function dryRunLines({plan, preflight: {models, sandbox}, resumed}: PreparedRun): string[] {
+export function dryRunLines({plan, preflight: {models, sandbox, versions}, resumed}: PreparedRun): string[] {
 	const {concurrency, timeoutMs, budget, sandbox: policy} = plan.settings;
 	const opened = [policy.network && 'the network', ...policy.ports.map(port => `port ${port}`), ...policy.read, ...policy.env.map(name => `$${name}`)].filter(Boolean);
 	const limits = [budget.perTrialUsd !== undefined && `${formatUsd(budget.perTrialUsd)} a trial`, budget.totalUsd !== undefined && `${formatUsd(budget.totalUsd)} in all`].filter(Boolean);
@@ -20,6 +20,7 @@ export function dryRunLines({plan, preflight: {models, sandbox}, resumed}: Prepa
 		...(resumed ? [`resume   run ${resumed.id}, with ${plural([...owedTrials({...resumed, plan})].length, 'trial')} to go`] : []),
 		`budget   ${limits.join(', ') || paint.warning('none')}`,
 		`sandbox  ${sandbox ? sandboxText : paint.bad('none works')}`,
+		...Object.entries(versions).map(([name, version]) => `agent    ${name} ${safeLine(version)}`),
 		...(models.length === 0
 			? []
 			: ['', ...table([

@@ -1,15 +1,12 @@
 import type {EngineSpec} from '../plan/plan.js';
-import type {TrialLink} from '../trial/link.js';
 import type {Model} from './conversation.js';
 import type {Engine} from './define.js';
 import {hostedModel} from './hosted-model.js';
-import type {Meter} from './meter.js';
 import {mockModel} from './mock-model.js';
+import type {TrialScope} from './scope.js';
 
-export type TrialScope = {link: TrialLink; meter: Meter; task: string; attempt: number};
-
-export function connect(engine: Engine, {link, meter, task, attempt}: TrialScope): Model {
-	return engine.provider === 'mock' ? mockModel(engine, meter, {task, attempt}) : hostedModel(specOf(engine), meter, link);
+export function connect(engine: Engine, scope: TrialScope): Model {
+	return engine.provider === 'mock' ? mockModel(engine, scope) : hostedModel(specOf(engine), scope);
 }
 
 /** The part of an engine that is plain data. */

@@ -20,7 +20,7 @@ export type MockOptions = {
 };
 
 export type Engine
-	= | ({kind: 'engine'; provider: 'openai' | 'openrouter'} & HostedOptions)
+	= | ({kind: 'engine'; provider: 'openai' | 'openrouter' | 'anthropic' | 'google'} & HostedOptions)
 		| ({kind: 'engine'; provider: 'mock'; model: string} & MockOptions);
 
 /** A model behind OpenAI's chat completions, at OpenAI or at `baseUrl`. */
@@ -30,6 +30,15 @@ export function OpenAI(options: HostedOptions): Engine {
 
 export function OpenRouter(options: HostedOptions): Engine {
 	return {...options, kind: 'engine', provider: 'openrouter'};
+}
+
+export function Anthropic(options: HostedOptions): Engine {
+	return {...options, kind: 'engine', provider: 'anthropic'};
+}
+
+/** A model behind the Gemini API. */
+export function Google(options: HostedOptions): Engine {
+	return {...options, kind: 'engine', provider: 'google'};
 }
 
 /** A model that needs no key. Its tool calls really run; its price is pretend. */

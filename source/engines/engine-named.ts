@@ -2,6 +2,8 @@ import {InputError} from '../support/input-error.js';
 import {Mock, type Engine} from './define.js';
 import {providers} from './providers.js';
 
+export const toEngine = (model: Engine | string): Engine => typeof model === 'string' ? engineNamed(model) : model;
+
 /** The engine for `<provider>/<id>`. The id may have slashes of its own. */
 export function engineNamed(text: string): Engine {
 	const [provider, ...rest] = text.trim().split('/') as [string, ...string[]];

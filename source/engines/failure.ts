@@ -60,7 +60,7 @@ export function retryDelayMs({headers}: Failure, failures: number): number {
 	return asked === undefined ? Math.min(30_000, 500 * (2 ** (failures - 1))) * (1 - (Math.random() / 4)) : Math.max(0, asked);
 }
 
-const namesTheCap = /max_?(?:completion_?|output_?|new_)?tokens|in the (?:completion|output)/i;
+const namesTheCap = /max_?(?:completion_?|output_?|new_)?tokens|budget_tokens|in the (?:completion|output)/i;
 
 /** Only this proves that the model's own limit is below the cap, which makes the request safe to send without one. */
 export function capWasTooHigh({status, body}: Failure): boolean {

@@ -6,18 +6,19 @@ export type WireResponse = {status: number; headers: IncomingHttpHeaders; body: 
 // What the providers' own clients allow. `fetch` gives up after five minutes, which a reasoning model can pass.
 const silenceLimitMs = 600_000;
 
-export async function post(url: string, headers: http.OutgoingHttpHeaders, body: unknown, signal?: AbortSignal): Promise<WireResponse> {
+/** Posts JSON, or with no body, gets. It follows no redirect, so a key goes nowhere but where it was sent. */
+export async function request(url: string, headers: http.OutgoingHttpHeaders, body: string | undefined, signal?: AbortSignal): Promise<WireResponse> {
 	const client = url.startsWith('https:') ? await import('node:https') : http;
 	return new Promise((resolve, reject) => {
-		const request = client.request(url, {
-			method: 'POST', headers: {...headers, 'content-type': 'application/json', 'accept-encoding': 'identity'}, timeout: silenceLimitMs, signal,
+		const outgoing = client.request(url, {
+			method: body === undefined ? 'GET' : 'POST', headers: {...headers, 'content-type': 'application/json', 'accept-encoding': 'identity'}, timeout: silenceLimitMs, signal,
 		}, response => {
 			resolve({status: response.statusCode!, headers: response.headers, body: response});
 		});
-		request.on('error', reject).on('timeout', () => {
-			request.destroy(new Error('the provider was silent for ten minutes'));
+		outgoing.on('error', reject).on('timeout', () => {
+			outgoing.destroy(new Error('the provider was silent for ten minutes'));
 		});
-		request.end(JSON.stringify(body));
+		outgoing.end(body);
 	});
 }
 

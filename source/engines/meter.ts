@@ -9,7 +9,10 @@ import {
 	capWasTooHigh, capWasTooLow, failureFrom, type Failure,
 } from './failure.js';
 import {neverArrived, type WireResponse} from './http.js';
-import type {Json, Protocol, Reading} from './protocols/protocol.js';
+import {
+	objectOf, type Json, type Protocol, type Reading,
+} from './protocols/protocol.js';
+import {isOpenRouter} from './providers.js';
 import {readBody, readResponse} from './read-response.js';
 
 export type Call = {
@@ -18,9 +21,11 @@ export type Call = {
 	protocol: Protocol;
 	body: Json;
 	send: (body: Json) => Promise<WireResponse>;
+	/** False once no one is left to take an answer, so that none is paid for. */
+	isWanted?: () => boolean;
 };
 
-export type Exchange = {type: 'replied'; reply: ModelReply} | {type: 'failed'; failure: Failure};
+export type Exchange = {type: 'replied'; reply: ModelReply} | {type: 'failed'; failure: Failure; wasUnwanted?: boolean};
 
 type Attempt = {settlement: Settlement; exchange: Exchange};
 
@@ -35,11 +40,15 @@ export class Meter {
 
 	async call(call: Call): Promise<Exchange> {
 		const {engine, role, protocol, body} = call;
-		const {parts, ownCap} = protocol.inspect(body);
+		const {parts, offersTools: _, ...facts} = protocol.inspect(body);
 		const input = this.#prefixes.estimate(engine.model, parts);
 		const grant = await this.link.reserve({
-			role, engine, worstInput: input.worst, likelyInput: input.likely, ownCap,
+			...facts, role, engine, worstInput: input.worst, likelyInput: input.likely,
 		});
+		if (call.isWanted?.() === false) {
+			await this.link.settle(grant.call, {outcome: 'rejected'});
+			return {type: 'failed', failure: failureFrom(undefined, {}, 'The caller had gone.'), wasUnwanted: true};
+		}
 
 		let attempt = await this.#attempt(call, grant);
 		if (grant.cap !== undefined && attempt.exchange.type === 'failed') {
@@ -53,7 +62,8 @@ export class Meter {
 		}
 
 		const {settlement, exchange} = attempt;
-		if (settlement.outcome === 'counted' && settlement.tokens) {
+		// Where the request points to content, what was counted may not be what it points to next time.
+		if (settlement.outcome === 'counted' && settlement.tokens && !facts.refersToContent) {
 			input.remember(settlement.tokens.input);
 		}
 
@@ -69,7 +79,7 @@ export class Meter {
 		const reader = protocol.newReader(engine);
 		let breakage: string | undefined;
 		try {
-			const response = await send(protocol.withinGrant(body, grant, engine));
+			const response = await send(withinRates(protocol.withinGrant(body, grant, engine), grant, engine));
 			if (response.status >= 300) {
 				const failure = failureFrom(response.status, response.headers, await readBody(response).catch(() => ''));
 				return {settlement: {outcome: timeoutStatuses.has(response.status) ? 'cut-off' : 'rejected'}, exchange: {type: 'failed', failure}};
@@ -89,11 +99,16 @@ export class Meter {
 	}
 }
 
-function concluded({stop, tokens, billedUsd, error, carried, ...reply}: Reading, breakage: string | undefined): Attempt {
+/** OpenRouter may route to a dearer host than the price list knows, which would break the reservation. */
+function withinRates(body: Json, {rates}: Grant, engine: EngineSpec): Json {
+	return rates && isOpenRouter(engine) ? {...body, provider: {...objectOf(body.provider), max_price: {prompt: rates.input, completion: rates.output}}} : body;
+}
+
+function concluded({stop, tokens, billedUsd, toolUses, tier, error, carried, ...reply}: Reading, breakage: string | undefined): Attempt {
 	if (stop && !error && (tokens ?? breakage === undefined)) {
 		return {
 			settlement: {
-				outcome: tokens ? 'counted' : 'uncounted', tokens, billedUsd, reply, hitCap: stop === 'length',
+				outcome: tokens ? 'counted' : 'uncounted', tokens, billedUsd, toolUses, tier, reply, hitCap: stop === 'length',
 			},
 			exchange: {type: 'replied', reply: {...reply, stop, carried}},
 		};

@@ -30,7 +30,7 @@ export async function readResponse(response: WireResponse, reader: ReplyReader, 
 	parser.feed('\n\n');
 }
 
-export async function readBody(response: WireResponse): Promise<string> {
+export async function readBody(response: Pick<WireResponse, 'body'>): Promise<string> {
 	let body = '';
 	for await (const text of decoded(response)) {
 		body += text;
@@ -39,13 +39,13 @@ export async function readBody(response: WireResponse): Promise<string> {
 	return body;
 }
 
-async function * decoded({body}: WireResponse): AsyncGenerator<string> {
+async function * decoded({body}: Pick<WireResponse, 'body'>): AsyncGenerator<string> {
 	const decoder = new TextDecoder();
 	let bytes = 0;
 	for await (const chunk of body) {
 		bytes += chunk.length;
 		if (bytes > limits.replyBytes) {
-			throw new Error(`the reply is larger than ${limits.replyBytes / 1024 / 1024} MB`);
+			throw new Error(`it is larger than ${limits.replyBytes / 1024 / 1024} MB`);
 		}
 
 		yield decoder.decode(chunk, {stream: true});

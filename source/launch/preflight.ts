@@ -1,86 +1,85 @@
 import path from 'node:path';
-import {accessTo, isOpenRouter} from '../engines/providers.js';
-import {missingPriceMessage, PriceBook} from '../money/price-book.js';
-import type {Tariff} from '../money/tariff.js';
-import type {EngineSpec, Overrides, Plan} from '../plan/plan.js';
+import {mismatchOf, type PresetName} from '../agents/presets.js';
+import {PriceBook} from '../money/price-book.js';
+import type {Cell, Overrides, Plan} from '../plan/plan.js';
 import {checkGates} from '../results/gates.js';
 import {chooseSandbox} from '../sandbox/choose.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
+import {checkModels, presetOf, type ModelCheck} from './check-models.js';
+import {checkPresets} from './check-presets.js';
 import type {OpenBench} from './open-bench.js';
-
-export type ModelCheck = {
-	model: string;
-	key?: {variable: string; isSet: boolean; isNeeded: boolean};
-	price?: {input: number; output: number; source: Tariff['source']};
-	isPricedByProvider: boolean;
-};
 
 export type Preflight = {
 	models: ModelCheck[];
 	prices: PriceBook;
 	sandbox?: SandboxSetup;
+	/** Of the presets' programs. */
+	versions: Record<string, string>;
 	/** Any one of these keeps the run from starting. */
 	problems: string[];
 	warnings: string[];
 };
 
+const isOutsider = ({agent}: Cell): boolean => agent.type !== 'builtin';
+
 /** Everything that can be known to be wrong before a cent is spent, all found in one go. */
 export async function preflight(bench: OpenBench, plan: Plan, overrides: Overrides): Promise<Preflight> {
-	const {settings} = plan;
+	const {settings, cells} = plan;
 	checkGates(settings.gates, plan.measures);
 	const prices = new PriceBook(settings.prices);
-	const engines = [...new Map(plan.cells.flatMap(({engine}) => engine ? [[JSON.stringify(engine), engine] as const] : [])).values()];
-	const isPaid = engines.some(({provider}) => provider !== 'mock');
-	const problems: string[] = [];
+	const hasRealSubject = cells.some(cell => isOutsider(cell) || (cell.engine && cell.engine.provider !== 'mock'));
+	const isPaid = hasRealSubject || bench.judges.some(({provider}) => provider !== 'mock');
 
-	const [sandbox, models] = await Promise.all([
+	const [chosen, models] = await Promise.all([
 		chooseSandbox({
 			requested: overrides.sandbox ?? 'auto',
-			isRequired: isPaid,
+			isRequired: hasRealSubject,
 			policy: settings.sandbox,
 			secrecy: {root: bench.root, sealed: bench.sealed, scratch: bench.scratch},
 			environment: {...bench.environment, ...bench.sandboxValues},
 		}).catch((error: unknown) => {
-			if (!(error instanceof InputError)) {
-				throw error;
+			if (error instanceof InputError) {
+				return error;
 			}
 
-			problems.push(error.message);
-			return undefined;
+			throw error;
 		}),
-		Promise.all(engines.map(async engine => checkModel(engine, prices, bench.environment))),
+		checkModels(plan, bench.judges, {prices, environment: bench.environment, keyFile: shownPath(path.join(bench.root, '.env'))}),
 	]);
+	const sandbox = chosen instanceof InputError ? undefined : chosen;
+	const programs = sandbox ? await checkPresets([...new Set(cells.flatMap(({agent}) => agent.type === 'preset' ? [agent.preset as PresetName] : []))], sandbox, bench.scratch) : [];
 
-	const hasBudget = (settings.budget.totalUsd ?? settings.budget.perTrialUsd) !== undefined;
-	problems.unshift(
-		...models.filter(({key}) => key?.isNeeded && !key.isSet)
-			.map(({model, key}) => `${key!.variable} is not set, and ${model} needs it. Export it, or put it in ${shownPath(path.join(bench.root, '.env'))}.`),
-		...models.filter(({price}) => hasBudget && !price).map(({model}) => missingPriceMessage(model)),
+	const problems = [
+		...cells.flatMap(cell => (presetOf(cell) && mismatchOf(presetOf(cell)!, cell.engine)) ?? []),
+		...programs.flatMap(({problem}) => problem ?? []),
+		...models.flatMap(model => model.problems),
 		// Each such trial would be paid for and then lost. With Mock alone it is free to see that happen.
 		...(isPaid ? bench.misspellings : []),
-	);
+		...(chosen instanceof InputError ? [chosen.message] : []),
+	];
 	return {
-		models, prices, sandbox, problems: [...new Set(problems)], warnings: warningsFor(bench, isPaid),
+		models,
+		prices,
+		sandbox,
+		versions: Object.fromEntries(programs.flatMap(({name, version}) => version === undefined ? [] : [[name, version]])),
+		problems: [...new Set(problems)],
+		warnings: [...(isPaid ? [] : bench.misspellings), ...benchWarnings(bench), ...budgetWarnings(plan, sandbox)],
 	};
 }
 
-async function checkModel(engine: EngineSpec, prices: PriceBook, environment: NodeJS.ProcessEnv): Promise<ModelCheck> {
-	const access = accessTo(engine, environment);
-	const tariff = await prices.tariffOf(engine);
-	return {
-		model: engine.model,
-		key: access?.keyVariable === undefined ? undefined : {variable: access.keyVariable, isSet: access.key !== undefined, isNeeded: access.needsKey},
-		price: tariff && {...tariff.ratesAt(0, new Date()), source: tariff.source},
-		isPricedByProvider: isOpenRouter(engine),
-	};
-}
-
-function warningsFor({misspellings, isNarrowedByOnly, skipped, plan, environment, sandboxValues}: OpenBench, isPaid: boolean): string[] {
+function benchWarnings({isNarrowedByOnly, skipped, plan, environment, sandboxValues}: OpenBench): string[] {
 	return [
-		...(isPaid ? [] : misspellings),
 		...(isNarrowedByOnly ? [`it.only or describe.only leaves out ${skipped} of this bench's tasks.`] : []),
 		...plan.settings.sandbox.env.filter(name => (sandboxValues[name] ?? environment[name]) === undefined).map(name => `sandbox.env names ${name}, which is not set.`),
 	];
+}
+
+function budgetWarnings({cells, settings: {budget, sandbox: policy}}: Plan, sandbox: SandboxSetup | undefined): string[] {
+	const isOpen = policy.network || policy.ports.length > 0 || sandbox?.kind === 'none';
+	const uncovered = cells.filter(cell => cell.agent.type === 'function' || (isOutsider(cell) && isOpen)).map(({id}) => id);
+	return uncovered.length > 0 && (budget.totalUsd ?? budget.perTrialUsd) !== undefined
+		? [`The budget covers only calls through the gateway. ${uncovered.join(', ')} can reach the network, and what it spends there with a key of its own is not covered.`]
+		: [];
 }

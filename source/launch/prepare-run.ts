@@ -2,7 +2,6 @@ import path from 'node:path';
 import process from 'node:process';
 import {benchExecutor} from '../bench/executor.js';
 import {locateBench} from '../bench/locate.js';
-import {accessTo} from '../engines/providers.js';
 import type {Conditions} from '../journal/events.js';
 import {findRun} from '../journal/find-run.js';
 import type {Overrides, Plan} from '../plan/plan.js';
@@ -11,7 +10,7 @@ import {beginJournal, resumeJournal} from '../runner/open-journal.js';
 import {planForResume} from '../runner/resume.js';
 import {Run} from '../runner/run.js';
 import {InputError} from '../support/input-error.js';
-import {findSecrets} from '../support/secrets.js';
+import {findSecrets, redact} from '../support/secrets.js';
 import {version} from '../support/version.js';
 import {openBench, type OpenBench} from './open-bench.js';
 import {preflight, type Preflight} from './preflight.js';
@@ -44,6 +43,7 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 	try {
 		const plan = resumed ? planForResume(resumed, bench.plan) : bench.plan;
 		const checked = await preflight(bench, plan, overrides);
+		checked.problems.push(...changedPrograms(resumed, checked.versions));
 		return {
 			root: files.root,
 			plan,
@@ -57,13 +57,14 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 
 				const secrets = secretsOf(bench);
 				const conditions: Conditions = {
-					versions: {trialgrid: version, node: process.versions.node}, platform: `${process.platform} ${process.arch}`, sandbox: sandbox.kind, overrides,
+					versions: {trialgrid: version, node: process.versions.node, ...checked.versions},
+					platform: `${process.platform} ${process.arch}`,
+					sandbox: sandbox.kind,
+					overrides: {...overrides, agents: overrides.agents && redact(overrides.agents, secrets)},
 				};
 				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(files.root, plan, conditions, secrets);
 				closeJournal = journal.close;
-				const executor = benchExecutor(bench, {
-					...bench, models: overrides.models, sandbox, secrets,
-				});
+				const executor = benchExecutor(bench, {...bench, sandbox, secrets});
 				return new Run({
 					...journal, plan, executor, prices, secrets,
 				});
@@ -90,6 +91,14 @@ async function stoppedRun(directory: string): Promise<RunState> {
 	return state;
 }
 
-function secretsOf({plan, environment, sandboxValues}: OpenBench): ReturnType<typeof findSecrets> {
-	return findSecrets({...sandboxValues, ...environment}, plan.cells.flatMap(({engine}) => (engine && accessTo(engine, environment)?.keyVariable) ?? []));
+/** Another version of an agent is another subject. */
+function changedPrograms(resumed: RunState | undefined, versions: Record<string, string>): string[] {
+	const before = resumed?.conditions.at(-1)!.versions ?? versions;
+	return Object.entries(versions).filter(([name, now]) => before[name] !== now)
+		.map(([name, now]) => `This run began with ${name} ${before[name]}, and ${now} is installed now. Put that back, or start a new run.`);
+}
+
+function secretsOf({plan, judges, environment, sandboxValues}: OpenBench): ReturnType<typeof findSecrets> {
+	const keyNames = [...plan.cells.map(({engine}) => engine), ...judges].flatMap(engine => typeof engine?.apiKeyEnv === 'string' ? [engine.apiKeyEnv] : []);
+	return findSecrets({...sandboxValues, ...environment}, keyNames);
 }

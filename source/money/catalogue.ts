@@ -1,6 +1,6 @@
 import {calcPrice, type ModelPrice, type PriceOptions} from '@pydantic/genai-prices';
 import type {EngineSpec} from '../plan/plan.js';
-import type {Tariff} from './tariff.js';
+import type {Tariff, Terms} from './tariff.js';
 
 /** The list price: at the host that `baseUrl` names, else at the engine's own provider. */
 export function catalogueTariff({provider, model, baseUrl}: EngineSpec): Tariff | undefined {
@@ -11,11 +11,15 @@ export function catalogueTariff({provider, model, baseUrl}: EngineSpec): Tariff 
 		return;
 	}
 
-	const place = {provider: {...found.provider, models: [found.model]}};
+	const narrowed = {...found.provider, models: [found.model]};
+	const optionsFor = ({time, tier = {}}: Terms): PriceOptions => ({
+		provider: narrowed, timestamp: time, priceContext: Object.fromEntries(Object.entries(tier).filter(([, value]) => value !== '')),
+	});
 	return {
 		source: 'catalogue',
-		ratesAt(inputTokens, timestamp) {
-			const prices = calcPrice({}, model, {...place, timestamp})!.model_price;
+		contextWindow: found.model.context_window,
+		ratesAt(inputTokens, terms) {
+			const prices = calcPrice({}, model, optionsFor(terms))!.model_price;
 			const dearestOf = (...keys: string[]): number => Math.max(...keys.map(key => inTier(prices[key], inputTokens)));
 			return {
 				input: dearestOf('input_mtok'),
@@ -23,7 +27,7 @@ export function catalogueTariff({provider, model, baseUrl}: EngineSpec): Tariff 
 				output: dearestOf('output_mtok', 'output_reasoning_mtok'),
 			};
 		},
-		costOf(tokens, timestamp) {
+		costOf(tokens, terms) {
 			const {cacheRead = 0, cacheWrite = 0, cacheWrite1h = 0, reasoning = 0} = tokens;
 			return calcPrice({
 				// The library throws where the parts come to more than the whole.
@@ -33,7 +37,7 @@ export function catalogueTariff({provider, model, baseUrl}: EngineSpec): Tariff 
 				cache_write_1h_tokens: Math.min(cacheWrite1h, cacheWrite),
 				output_tokens: tokens.output,
 				output_reasoning_tokens: Math.min(reasoning, tokens.output),
-			}, model, {...place, timestamp})!.total_price;
+			}, model, optionsFor(terms))!.total_price;
 		},
 	};
 }

@@ -32,6 +32,11 @@ export class PriceBook {
 	}
 }
 
+export function missingToolPriceMessage(model: string, tool: string): string {
+	return `The agent asked the provider to run ${tool}, which is billed apart, so a dollar budget cannot hold. Turn it off, or add its dollars a use to the config: `
+		+ `prices: {'${model}': {input: <in>, output: <out>, tools: {${tool}: <each>}}}.`;
+}
+
 export function missingPriceMessage(model: string): string {
 	return `No price is known for ${model}, so a dollar budget cannot hold. Add its dollars a million tokens to the config, `
 		+ `prices: {'${model}': {input: <in>, output: <out>}}, or pass --price ${model}=<in>/<out>.`;

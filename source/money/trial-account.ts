@@ -7,10 +7,12 @@ import {formatUsd} from '../support/format.js';
 import {TrialFault} from '../trial/fault.js';
 import type {Grant, Quote, Settlement} from '../trial/link.js';
 import {
-	newAccount, type Answer, type Ledger, type Limit, type Reservation,
+	newAccount, type Answer, type Ask, type Ledger, type Limit, type Reservation,
 } from './ledger.js';
-import {missingPriceMessage, type PriceBook} from './price-book.js';
-import type {Tariff} from './tariff.js';
+import {missingPriceMessage, missingToolPriceMessage, type PriceBook} from './price-book.js';
+import {
+	costOfCall, unpricedTool, worstCase, type PricedCall,
+} from './pricing.js';
 
 /** What a run's trials share. */
 export type Bank = {
@@ -28,9 +30,8 @@ export type AccountHolder = {
 	setWaiting: (isWaiting: boolean) => void;
 };
 
-type OpenCall = {quote: Quote; reservation: Reservation; tariff?: Tariff; time: Date; streamedCharacters: number; partial: string};
+type OpenCall = PricedCall & {reservation: Reservation; streamedCharacters: number; partial: string};
 
-const defaultMaxOutput = 128_000;
 const partialCharacters = 32_000;
 
 /** One try's money: it prices each call, asks the ledger, and puts both ends of the call on record. */
@@ -44,13 +45,15 @@ export class TrialAccount {
 	async reserve(quote: Quote): Promise<Grant> {
 		const {budget, prices} = this.bank;
 		const tariff = await prices.tariffOf(quote.engine);
-		if (!tariff && (budget.totalUsd ?? budget.perTrialUsd) !== undefined) {
-			this.#fail({kind: 'boot', cause: 'harness', message: missingPriceMessage(quote.engine.model)}, 'cell');
+		const tool = unpricedTool(quote.serverTools, tariff);
+		if ((!tariff || tool !== undefined) && (budget.totalUsd ?? budget.perTrialUsd) !== undefined) {
+			const {model} = quote.engine;
+			this.#fail({kind: 'boot', cause: 'harness', message: tariff ? missingToolPriceMessage(model, tool!) : missingPriceMessage(model)}, 'cell');
 		}
 
-		const time = new Date();
-		const worst = tariff?.ratesAt(quote.worstInput, time) ?? {input: 0, dearestInput: 0, output: 0};
-		const answer = await this.#ask(quote, tariff, time, worst);
+		const priced = {quote, tariff, time: new Date()};
+		const {rates: worst, ask} = worstCase(priced);
+		const answer = await this.#ask(priced, ask);
 		if (answer.type === 'refused') {
 			this.#runOut(answer.limit);
 		}
@@ -105,7 +108,7 @@ export class TrialAccount {
 				const output = Math.min(reservation.cap, Math.ceil(streamedCharacters / 4));
 				pending.input += quote.likelyInput;
 				pending.output += output;
-				pending.usd += tariff?.costOf({input: quote.likelyInput, output}, time) ?? 0;
+				pending.usd += tariff?.costOf({input: quote.likelyInput, output}, {time, tier: quote.tier}) ?? 0;
 				streaming = partial;
 			}
 		}
@@ -113,21 +116,14 @@ export class TrialAccount {
 		return {pending, streaming};
 	}
 
-	async #ask(quote: Quote, tariff: Tariff | undefined, time: Date, worst: {dearestInput: number; output: number}): Promise<Answer & {call: number}> {
+	async #ask(priced: PricedCall, ask: Omit<Ask, 'account'>): Promise<Answer & {call: number}> {
 		return new Promise(resolve => {
 			if (this.#isClosed) {
 				return;
 			}
 
 			let stage = 'asked' as 'asked' | 'waiting' | 'answered';
-			this.bank.ledger.request({
-				account: this.#account,
-				isSubject: quote.role === 'subject',
-				worstInputUsd: quote.worstInput * worst.dearestInput / 1e6,
-				worstOutputUsd: worst.output / 1e6,
-				likelyOutputUsd: (tariff?.ratesAt(quote.likelyInput, time).output ?? 0) / 1e6,
-				maxOutput: quote.ownCap ?? tariff?.maxOutput ?? defaultMaxOutput,
-			}, answer => {
+			this.bank.ledger.request({...ask, account: this.#account}, answer => {
 				if (stage === 'waiting') {
 					this.holder.setWaiting(false);
 				}
@@ -136,7 +132,7 @@ export class TrialAccount {
 				// Opened here and not after the promise, so that a trial which ends in between still settles it.
 				const call = answer.type === 'granted'
 					? this.#openCall({
-						quote, tariff, time, reservation: answer.reservation, streamedCharacters: 0, partial: '',
+						...priced, reservation: answer.reservation, streamedCharacters: 0, partial: '',
 					})
 					: 0;
 				resolve({...answer, call});
@@ -166,7 +162,7 @@ export class TrialAccount {
 
 	#book(call: number, open: OpenCall, settlement: Settlement): number | null {
 		const {outcome, reply, tokens = {input: 0, output: 0}} = settlement;
-		const costUsd = priceOf(settlement, open);
+		const costUsd = costOfCall(open, settlement);
 		const isFinal = outcome === 'counted' || outcome === 'rejected' || settlement.billedUsd !== undefined;
 		const unsettledUsd = isFinal ? 0 : roundUsd(Math.max(0, open.reservation.usd - (costUsd ?? 0)));
 		this.#open.delete(call);
@@ -196,16 +192,4 @@ export class TrialAccount {
 		this.holder.fail(fault, scope);
 		throw new TrialFault(fault);
 	}
-}
-
-function priceOf({outcome, tokens, billedUsd}: Settlement, {tariff, time}: OpenCall): number | null {
-	if (outcome === 'rejected' || billedUsd !== undefined) {
-		return billedUsd ?? 0;
-	}
-
-	if (!tariff || outcome === 'uncounted') {
-		return null;
-	}
-
-	return tokens ? roundUsd(tariff.costOf(tokens, time)) : 0;
 }

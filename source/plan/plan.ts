@@ -19,7 +19,7 @@ const taskSchema = z.object({
 });
 
 const engineSchema = z.object({
-	provider: z.enum(['openai', 'openrouter', 'mock']),
+	provider: z.enum(['openai', 'openrouter', 'anthropic', 'google', 'mock']),
 	model: z.string(),
 	baseUrl: z.string().optional(),
 	/** The variable that holds the key; `false` sends none. */
@@ -32,7 +32,7 @@ const cellSchema = z.object({
 	/** The short name of each matrix value, by key. */
 	axes: z.record(z.string(), z.string()),
 	engine: engineSchema.optional(),
-	agent: z.looseObject({type: z.enum(['builtin'])}),
+	agent: z.looseObject({type: z.enum(['builtin', 'command', 'preset', 'function'])}),
 });
 
 const priceSchema = z.object({
@@ -40,7 +40,10 @@ const priceSchema = z.object({
 	output: z.number(),
 	cacheRead: z.number().optional(),
 	cacheWrite: z.number().optional(),
+	cacheWrite1h: z.number().optional(),
 	maxOutput: z.number().optional(),
+	/** Dollars a use, by the name of a tool that the provider runs. */
+	tools: z.record(z.string(), z.number()).optional(),
 });
 
 const gateSchema = z.object({measure: z.string(), side: z.enum(['min', 'max']), value: z.number()});

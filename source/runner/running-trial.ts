@@ -40,8 +40,11 @@ export class RunningTrial implements ExecutionLink {
 	#toolErrors = 0;
 	#lastToolCall = '';
 	#hasEnded = false;
+	/** An outside agent that the meter never saw may have spent in some other way. */
+	#hasSeenAgent: boolean;
 
-	constructor(readonly id: string, {timeoutMs, output}: Assignment, private readonly host: TrialHost) {
+	constructor(readonly id: string, {timeoutMs, output, cell}: Assignment, private readonly host: TrialHost) {
+		this.#hasSeenAgent = cell.agent.type === 'builtin';
 		this.#transcript = new TranscriptWriter(output);
 		this.#clock = new TrialClock(timeoutMs, () => {
 			const where = this.stage === 'setup' ? ' in setup' : `, at: ${this.activity.doing.text}`;
@@ -122,6 +125,7 @@ export class RunningTrial implements ExecutionLink {
 	}
 
 	async reserve(quote: Quote): Promise<Grant> {
+		this.#hasSeenAgent ||= quote.role === 'subject';
 		const grant = await this.#account.reserve(quote);
 		this.doing({kind: 'model', text: `waiting for ${quote.engine.model}`});
 		return grant;
@@ -164,6 +168,10 @@ export class RunningTrial implements ExecutionLink {
 		this.#hasEnded = true;
 		this.#clock.stop();
 		this.#account.close();
+		if (!this.#hasSeenAgent && this.stage === 'acted' && fault?.kind !== 'boot') {
+			this.host.bank.emit({type: 'metering-changed', trial: this.id, isUnseen: true});
+		}
+
 		this.host.bank.emit({
 			type: 'trial-ended',
 			trial: this.id,

@@ -1,4 +1,5 @@
 import type {Fault} from '../journal/events.js';
+import type {TrialLink} from './link.js';
 
 /** Thrown to unwind a trial whose fault is already known. */
 export class TrialFault extends Error {
@@ -7,4 +8,10 @@ export class TrialFault extends Error {
 	constructor(readonly fault: Fault) {
 		super(fault.message);
 	}
+}
+
+/** Ends the trial with a fault, whoever may catch the error. */
+export function raise(link: Pick<TrialLink, 'fail'>, fault: Fault, scope?: 'cell'): never {
+	link.fail(fault, scope);
+	throw new TrialFault(fault);
 }

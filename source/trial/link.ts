@@ -17,7 +17,17 @@ export type Quote = {
 	likelyInput: number;
 	/** The request's own limit on output. */
 	ownCap?: number;
+	/** How many replies it asks for, each up to the cap. */
+	choices?: number;
+	/** Its input is more than it carries: a file, a URL, a stored conversation. */
+	refersToContent?: boolean;
+	/** The most uses of each separately billed tool that the provider runs. */
+	serverTools?: Record<string, number>;
+	tier?: Tier;
 };
+
+/** The settings that change a price, such as `service_tier`. An empty one is not set. */
+export type Tier = Record<string, string>;
 
 export type Grant = {
 	call: number;
@@ -32,6 +42,8 @@ export type Settlement = {
 	tokens?: Tokens;
 	/** The provider's own figure. */
 	billedUsd?: number;
+	toolUses?: Record<string, number>;
+	tier?: Tier;
 	reply?: {text: string; reasoning?: string; toolCalls: ToolCall[]};
 	/** The reply ended at its limit on output, or the provider would not take a cap that low. */
 	hitCap?: boolean;

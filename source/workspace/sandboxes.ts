@@ -41,6 +41,10 @@ export class Sandboxes {
 		}
 	}
 
+	homeOf(name: string): string {
+		return path.join(this.directory, name, 'home');
+	}
+
 	socketFor(port: number): Endpoint {
 		return {path: path.join(this.#links, `${port}.sock`)};
 	}

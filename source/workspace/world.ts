@@ -78,13 +78,17 @@ export class World {
 		this.isAgentAtWork = true;
 	}
 
+	/** The workspace's path, to start a sandbox in. The agent may have locked itself out of it. */
+	enter(): string {
+		fs.chmodSync(this.path, 0o755);
+		return this.path;
+	}
+
 	/** The one that the agent works in. If a command has killed it, there is a new one. */
 	async sandbox(): Promise<Sandbox> {
 		const current = this.#sandbox;
 		if (!(await current)?.isAlive && this.#sandbox === current) {
-			// The agent may have locked itself out.
-			fs.chmodSync(this.path, 0o755);
-			this.#sandbox = this.sandboxes.open('agent', this.path, [{path: this.path, mode: 'write'}]);
+			this.#sandbox = this.sandboxes.open('agent', this.enter(), [{path: this.path, mode: 'write'}]);
 		}
 
 		return this.#sandbox ?? this.sandbox();

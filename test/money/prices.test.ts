@@ -2,7 +2,7 @@ import test from 'ava';
 import {CountedPrefixes} from '../../source/engines/counted-prefixes.js';
 import {PriceBook} from '../../source/money/price-book.js';
 
-const now = new Date();
+const now = {time: new Date()};
 const tariffOf = async (provider, model, prices = {}) => new PriceBook(prices).tariffOf({provider, model});
 
 test('the author\'s price wins over the catalogue\'s, and a made-up model has none', async t => {

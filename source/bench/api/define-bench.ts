@@ -1,4 +1,4 @@
-import type {AgentDefinition} from '../../agents/define.js';
+import type {AgentDefinition, AgentFunction} from '../../agents/define.js';
 import type {Engine} from '../../engines/define.js';
 import type {TestsOptions} from '../../workspace/types.js';
 import type {TestContext} from './registry.js';
@@ -18,9 +18,10 @@ export type BenchConfig = {
 	};
 	/** An engine, or text such as 'openai/gpt-5'. */
 	model?: Engine | string;
-	agent?: AgentDefinition;
+	/** Text is a preset's name or a command, as with --agent. @default Agent() */
+	agent?: AgentDefinition | AgentFunction | string;
 	/** What varies: `model`, `agent`, `agent.<option>`, or any key of your own, which tests read from `cell`. */
-	matrix?: Record<string, readonly unknown[]> & {model?: ReadonlyArray<Engine | string>; agent?: readonly AgentDefinition[]};
+	matrix?: Record<string, readonly unknown[]> & {model?: ReadonlyArray<Engine | string>; agent?: ReadonlyArray<AgentDefinition | AgentFunction | string>};
 	/** Attempts at each task in each cell. @default 1 */
 	trials?: number;
 	/** Trials at once. @default 4 */
@@ -30,7 +31,16 @@ export type BenchConfig = {
 	/** In dollars, such as '$0.50'. */
 	budget?: {perTrial?: string | number; total?: string | number};
 	/** Dollars a million tokens, by model id. `maxOutput` is the most tokens that the model can write in one reply. */
-	prices?: Record<string, {input: number; output: number; cacheRead?: number; cacheWrite?: number; maxOutput?: number}>;
+	prices?: Record<string, {
+		input: number;
+		output: number;
+		cacheRead?: number;
+		cacheWrite?: number;
+		cacheWrite1h?: number;
+		maxOutput?: number;
+		/** Dollars a use of a tool that the provider runs, such as `web_search`. */
+		tools?: Record<string, number>;
+	}>;
 	/** What to open in the sandbox. By default, nothing. */
 	sandbox?: {
 		network?: boolean;

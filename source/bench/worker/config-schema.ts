@@ -9,6 +9,7 @@ import {
 } from '../../plan/quantities.js';
 import {messageOf} from '../../support/input-error.js';
 import {suggest} from '../../support/nearest.js';
+import * as factories from '../api/authoring.js';
 import type {Mistake} from '../description.js';
 import type {ConfigPath} from '../syntax/config-nodes.js';
 
@@ -17,7 +18,7 @@ const expected = (what: string) => ({error: (issue: {input: unknown}) => `expect
 const satisfying = (what: string, test: (value: unknown) => boolean) => z.custom(test, expected(what));
 
 function fields<Shape extends z.ZodRawShape>(shape: Shape) {
-	const known = Object.keys(shape).filter(key => !['kind', 'type', 'provider'].includes(key));
+	const known = Object.keys(shape).filter(key => !['kind', 'type', 'provider', 'preset'].includes(key));
 	return z.strictObject(shape, {
 		error: issue => issue.code === 'unrecognized_keys' ? `there is no such option. ${suggest(issue.keys[0]!, known)}` : `expected an object, but got ${shown(issue.input)}.`,
 	});
@@ -83,10 +84,21 @@ const engine = either(value => {
 
 const isToolSchema = (value: unknown): boolean => typeof value === 'object' && (!tagOf(value, '~standard') || Boolean(tagOf(tagOf(value, '~standard'), 'jsonSchema')));
 
+const textByPath = z.record(z.string(), text, expected('an object of paths and their text'))
+	.refine(files => Object.keys(files).every(file => insidePath.safeParse(file).success), 'every path must stay inside its folder.');
+
+const agentFields = {
+	kind: z.unknown(), type: z.unknown(), name: name.optional(), model: engine.optional(),
+};
+
+const commandFields = {
+	...agentFields,
+	home: either(value => typeof value === 'string' ? text : textByPath).optional(),
+	env: z.record(z.string(), text, expected('an object of names and their text')).optional(),
+};
+
 const builtinAgent = fields({
-	kind: z.unknown(),
-	type: z.unknown(),
-	name: name.optional(),
+	...agentFields,
 	system: text.optional(),
 	tools: z.array(fields({
 		name: satisfying('a name of letters, digits, _ and -', value => typeof value === 'string' && /^[\w-]{1,64}$/.test(value)),
@@ -101,12 +113,26 @@ const builtinAgent = fields({
 	reasoningEffort: name.optional(),
 });
 
-export const agentSchema = either(value => tagOf(value, 'kind') === 'agent' ? builtinAgent : z.never(expected('an agent, such as Agent({maxTurns: 20})')));
+const agentsByType: Record<string, z.ZodType> = {
+	builtin: builtinAgent,
+	command: fields({...commandFields, command: satisfying('a command', value => name.safeParse(value).success)}),
+	preset: fields({...commandFields, preset: text, arguments: texts.optional()}),
+	function: fields({...agentFields, run: callable}),
+};
+
+export const agentSchema = either(value => {
+	if (tagOf(value, 'kind') === 'agent') {
+		return agentsByType[tagOf(value, 'type') as string]!;
+	}
+
+	// A factory that was not called would pass for a function agent.
+	const isAgent = typeof value === 'function' ? !(Object.values(factories) as unknown[]).includes(value) : name.safeParse(value).success;
+	return satisfying('an agent, such as Agent(), ClaudeCode(), Command(\'…\') or a function of your own', () => isAgent);
+});
 
 const workspaceFields = {
 	source: satisfying('a folder, or false', value => value === false || typeof value === 'string'),
-	files: z.record(z.string(), text, expected('an object of paths and their text'))
-		.refine(files => Object.keys(files).every(file => insidePath.safeParse(file).success), 'every path must stay inside the workspace.'),
+	files: textByPath,
 	tests: fields({
 		command: name,
 		protect: texts,
@@ -129,7 +155,13 @@ export const configSchema = fields({
 	timeout: duration,
 	budget: fields({perTrial: money, total: money}).partial(),
 	prices: z.record(z.string(), fields({
-		input: amount, output: amount, cacheRead: amount.optional(), cacheWrite: amount.optional(), maxOutput: upTo(10_000_000).optional(),
+		input: amount,
+		output: amount,
+		cacheRead: amount.optional(),
+		cacheWrite: amount.optional(),
+		cacheWrite1h: amount.optional(),
+		maxOutput: upTo(10_000_000).optional(),
+		tools: z.record(z.string(), amount, expected('an object of dollars a use, by tool')).optional(),
 	}), expected('an object of prices by model id')),
 	sandbox: fields({
 		network: z.boolean(expected('true or false')),

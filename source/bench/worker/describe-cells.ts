@@ -1,11 +1,14 @@
+import path from 'node:path';
+import {toAgent, type AgentDefinition} from '../../agents/define.js';
 import {specOf} from '../../engines/connect.js';
 import type {Engine} from '../../engines/define.js';
+import {toEngine} from '../../engines/engine-named.js';
 import {hashOf} from '../../plan/hash.js';
 import type {BenchConfig} from '../api/define-bench.js';
 import type {DescribedCell} from '../description.js';
 import type {ConfigPath} from '../syntax/config-nodes.js';
 import {
-	resolveCell, toEngine, type Axis, type ResolvedCell,
+	axesOf, resolveCell, type Axis, type ResolvedCell, type Subjects,
 } from './matrix.js';
 
 export function everyPick(axes: Axis[]): number[][] {
@@ -17,19 +20,21 @@ export function everyPick(axes: Axis[]): number[][] {
 	return picks;
 }
 
-export function describeCells(config: BenchConfig, axes: Axis[]): DescribedCell[] {
+export function describeCells(config: BenchConfig, subjects: Subjects): DescribedCell[] {
+	const axes = axesOf(config, subjects);
 	const names = axes.map(axis => namesOn(axis));
 	return everyPick(axes).map(picks => {
-		const cell = resolveCell(config, axes, picks);
+		const cell = resolveCell(config, subjects, picks);
 		const {agent, engine, values} = cell;
 		const labels = axes.map(({key}, index) => key === 'model' || key === 'agent' ? names[index]![picks[index]!]! : `${key.replace(/^agent\./, '')}=${names[index]![picks[index]!]}`);
 		const ownValues = Object.entries(values).filter(([key]) => !/^(?:model$|agent(?:$|\.))/.test(key));
 		const data = plainData({engine, agent, values: Object.fromEntries(ownValues)});
 		return {
-			id: labels.join(',') || (agent.name ?? (engine ? engineName(engine) : 'default')),
+			id: labels.join(',') || (agent.type === 'builtin' ? agent.name ?? (engine ? engineName(engine) : 'default') : agentName(agent)),
 			axes: Object.fromEntries(axes.map(({key}, index) => [key, names[index]![picks[index]!]!])),
 			engine: engine && specOf(engine),
-			agent: {...plainData({...agent, kind: undefined}).data as object, type: agent.type},
+			// The names of its variables and home files, not what is in them.
+			agent: {...plainData({...agent, kind: undefined, model: undefined, ...namesOnly(agent)}).data as object, type: agent.type},
 			picks,
 			dataHash: hashOf(data.data),
 			codePaths: codePathsOf(cell, config, axes, picks),
@@ -38,6 +43,26 @@ export function describeCells(config: BenchConfig, axes: Axis[]): DescribedCell[
 }
 
 const engineName = (engine: Engine): string => engine.name ?? engine.model;
+
+function namesOnly(agent: AgentDefinition): object {
+	return agent.type === 'command' || agent.type === 'preset' ? {env: agent.env && Object.keys(agent.env), home: typeof agent.home === 'object' ? Object.keys(agent.home) : agent.home} : {};
+}
+
+/** For a command, the script that it runs, else its program. */
+function agentName(agent: AgentDefinition): string {
+	if (agent.name !== undefined || agent.type === 'builtin') {
+		return agent.name ?? 'agent';
+	}
+
+	if (agent.type !== 'command') {
+		// The bundler may number a name that another file uses too, and an inline function has none.
+		return agent.type === 'preset' ? agent.preset : agent.run.name.replace(/^agent$/, '') || 'function';
+	}
+
+	const words = agent.command.replaceAll(/["']/g, '').trim().split(/\s+/).filter(word => !/^\w+=/.test(word));
+	const isInterpreter = /^(?:node|python[\d.]*|ruby|perl|(?:ba|z)?sh|npx|uvx|tsx)$/.test(path.basename(words[0] ?? '')) && /^\w|^\.*\//.test(words[1] ?? '');
+	return path.basename(words[isInterpreter ? 1 : 0] ?? 'command').slice(0, 40);
+}
 
 /** A short name for each value, numbered where two would share one. */
 function namesOn({key, values}: Axis): string[] {
@@ -49,6 +74,10 @@ function namesOn({key, values}: Axis): string[] {
 }
 
 function shortName(value: unknown, key: string, index: number): string {
+	if (key === 'agent') {
+		return agentName(toAgent(value as AgentDefinition));
+	}
+
 	if ((value as Engine | undefined)?.kind === 'engine') {
 		return engineName(value as Engine);
 	}
@@ -58,13 +87,13 @@ function shortName(value: unknown, key: string, index: number): string {
 		return name;
 	}
 
-	return key === 'agent' ? 'agent' : `#${index + 1}`;
+	return `#${index + 1}`;
 }
 
-function codePathsOf({values}: ResolvedCell, config: BenchConfig, axes: Axis[], picks: number[]): ConfigPath[] {
+function codePathsOf({values, engine}: ResolvedCell, config: BenchConfig, axes: Axis[], picks: number[]): ConfigPath[] {
 	const varying = axes.map(({key}, index): [ConfigPath, unknown] => [['matrix', key, picks[index]!], values[key]]);
-	const fixed = (['model', 'agent'] as const).filter(key => !axes.some(axis => axis.key === key)).map((key): [ConfigPath, unknown] => [[key], config[key]]);
-	return [...varying, ...fixed].filter(([, value]) => plainData(value).hasCode).map(([path]) => path);
+	const fixed = (['model', 'agent'] as const).filter(key => !axes.some(axis => axis.key === key)).map((key): [ConfigPath, unknown] => [[key], key === 'model' ? engine : config.agent]);
+	return [...varying, ...fixed].filter(([, value]) => plainData(value).hasCode).map(([at]) => at);
 }
 
 /** JSON that tells values apart. A function's text depends on the bundler, so it is hashed from the source instead. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import {specOf} from '../../engines/connect.js';
 import {hashOf} from '../../plan/hash.js';
 import {limits} from '../../plan/limits.js';
 import type {Settings} from '../../plan/plan.js';
@@ -6,18 +7,21 @@ import {toMilliseconds, toUsd} from '../../plan/quantities.js';
 import type {TrialLink} from '../../trial/link.js';
 import type {JobResult} from '../../workers/messages.js';
 import type {BenchConfig} from '../api/define-bench.js';
+import {collectJudges} from '../api/judge.js';
 import {collectTests, type Test} from '../api/registry.js';
 import type {Described, DescribedTask, Mistake} from '../description.js';
 import {
 	agentSchema, configSchema, mistakesIn, testOptionsSchema,
 } from './config-schema.js';
 import {describeCells, everyPick, plainData} from './describe-cells.js';
-import {axesOf, resolveCell, workspaceFor} from './matrix.js';
+import {
+	axesOf, resolveCell, workspaceFor, type Subjects,
+} from './matrix.js';
 import {describeError, placeOfError} from './place-of-error.js';
 import {Realm} from './realm.js';
 import {listenForStrays} from './stray-output.js';
 
-export type DescribeJob = {bundle: string; root: string; models?: string[]};
+export type DescribeJob = {bundle: string; root: string; subjects: Subjects};
 
 type Found = Test & {file: string; place: () => string};
 
@@ -29,23 +33,24 @@ export async function describeBench(job: DescribeJob, link: TrialLink): Promise<
 	const stray = new Promise<never>((_resolve, reject) => {
 		listenForStrays({onOutput: () => undefined, onError: reject});
 	});
-	const described = await Promise.race([stray, describe(job, realm, file => {
+	const [described, judges] = await collectJudges(async () => Promise.race([stray, describe(job, realm, file => {
 		loading = file;
 		link.doing({kind: 'working', text: file});
-	})]).catch(blame);
+	})]).catch(blame));
 	const isReusable = await realm.close();
 	listenForStrays(undefined);
-	return {value: described, isReusable};
+	const value: Described = 'mistakes' in described ? described : {description: {...described.description, judges: judges.map(engine => specOf(engine))}};
+	return {value, isReusable};
 }
 
-async function describe({bundle, root, models}: DescribeJob, {modules}: Realm, announce: (file: string) => void): Promise<Described> {
+async function describe({bundle, root, subjects}: DescribeJob, {modules}: Realm, announce: (file: string) => void): Promise<Described> {
 	announce('bench.config.ts');
 	const config = (modules.config ? (await modules.config()).default : {}) as BenchConfig | undefined;
 	if (!config) {
 		return {mistakes: [{message: 'The config must be this file\'s default export: export default defineBench({…});'}]};
 	}
 
-	const configMistakes = checkConfig(config, models);
+	const configMistakes = checkConfig(config, subjects);
 	if (configMistakes.length > 0) {
 		return {mistakes: configMistakes};
 	}
@@ -69,7 +74,8 @@ async function describe({bundle, root, models}: DescribeJob, {modules}: Realm, a
 	return {
 		description: {
 			tasks: chosen.map(test => describeTask(test, config)),
-			cells: describeCells(config, axesOf(config, models)),
+			cells: describeCells(config, subjects),
+			judges: [],
 			settings: settingsOf(config),
 			sandboxValues: Array.isArray(environment) ? {} : environment,
 			hasSetup: config.setup !== undefined,
@@ -79,7 +85,7 @@ async function describe({bundle, root, models}: DescribeJob, {modules}: Realm, a
 	};
 }
 
-function checkConfig(config: BenchConfig, models: string[] | undefined): Mistake[] {
+function checkConfig(config: BenchConfig, subjects: Subjects): Mistake[] {
 	const mistakes = mistakesIn(configSchema, config);
 	if (mistakes.length > 0) {
 		return mistakes;
@@ -90,13 +96,18 @@ function checkConfig(config: BenchConfig, models: string[] | undefined): Mistake
 		return [{message: `"${twice}" is both a field and a key of the matrix. Keep one.`, path: [twice]}];
 	}
 
-	const axes = axesOf(config, models);
+	const axes = axesOf(config, subjects);
 	const cells = axes.reduce((count, {values}) => count * values.length, 1);
 	if (cells > limits.cells) {
 		return [{message: `The matrix has ${cells} cells; the limit is ${limits.cells}.`, path: ['matrix']}];
 	}
 
-	return everyPick(axes).flatMap(picks => mistakesIn(agentSchema, resolveCell(config, axes, picks).agent))
+	const agents = everyPick(axes).map(picks => resolveCell(config, subjects, picks).agent);
+	if (config.matrix?.model && !subjects.models && agents.some(({model}) => model)) {
+		return [{message: 'An agent has a model of its own, and "model" is a key of the matrix too. Keep one.', path: ['matrix', 'model']}];
+	}
+
+	return agents.flatMap(agent => mistakesIn(agentSchema, agent))
 		.map(({message, path: [option]}) => ({message: `agent.${message}`, path: ['matrix', `agent.${option}`]}));
 }
 

@@ -1,28 +1,40 @@
-import {Agent, type AgentDefinition} from '../../agents/define.js';
+import {Agent, toAgent, type AgentDefinition} from '../../agents/define.js';
 import type {Engine} from '../../engines/define.js';
-import {engineNamed} from '../../engines/engine-named.js';
+import {toEngine} from '../../engines/engine-named.js';
+import type {Overrides} from '../../plan/plan.js';
 import type {BenchConfig, WorkspaceConfig} from '../api/define-bench.js';
 
 export type Axis = {key: string; values: readonly unknown[]};
 
 export type ResolvedCell = {engine?: Engine; agent: AgentDefinition; values: Record<string, unknown>};
 
-/** `models`, from the command line, take the place of the bench's own. */
-export function axesOf({matrix}: BenchConfig, models: string[] | undefined): Axis[] {
-	return Object.entries({...matrix, ...(models && {model: models})}).map(([key, values]) => ({key, values}));
+export type Subjects = Pick<Overrides, 'models' | 'agents'>;
+
+const isMock = (model: unknown): boolean => toEngine(model as Engine).provider === 'mock';
+
+/**
+Subjects from the command line take the place of the bench's own. An agent named there brings its own settings, so the
+axes into the bench's agent go; and so do Mock models, whose scripts were written for that agent.
+*/
+export function axesOf({matrix}: BenchConfig, {models, agents}: Subjects): Axis[] {
+	const own = Object.entries(matrix ?? {})
+		.filter(([key]) => !agents || !key.startsWith('agent.'))
+		.map(([key, values]) => [key, agents && key === 'model' ? values.filter(model => !isMock(model)) : values] as const)
+		.filter(([, values]) => values.length > 0);
+	return Object.entries({...Object.fromEntries(own), ...(agents && {agent: agents}), ...(models && {model: models})}).map(([key, values]) => ({key, values}));
 }
 
-export const toEngine = (model: Engine | string): Engine => typeof model === 'string' ? engineNamed(model) : model;
-
-export function resolveCell(config: BenchConfig, axes: Axis[], picks: number[]): ResolvedCell {
+export function resolveCell(config: BenchConfig, subjects: Subjects, picks: number[]): ResolvedCell {
+	const axes = axesOf(config, subjects);
 	const values = Object.fromEntries(axes.map(({key, values: choices}, index) => [key, choices[picks[index]!]]));
-	const model = (values.model ?? config.model) as Engine | string | undefined;
-	const engine = model === undefined ? undefined : toEngine(model);
-	let agent = (values.agent ?? config.agent ?? Agent()) as AgentDefinition;
+	let agent = toAgent((values.agent ?? config.agent ?? Agent()) as AgentDefinition);
 	for (const [key, value] of Object.entries(values).filter(([name]) => name.startsWith('agent.'))) {
 		agent = withValueAt(agent, key.split('.').slice(1), value) as AgentDefinition;
 	}
 
+	const fixed = subjects.agents && config.model && isMock(config.model) ? undefined : config.model;
+	const model = (values.model ?? agent.model ?? fixed) as Engine | string | undefined;
+	const engine = model === undefined ? undefined : toEngine(model);
 	return {engine, agent, values: {...values, model: engine}};
 }
 

@@ -2,8 +2,8 @@ import {createRequire} from 'node:module';
 import path from 'node:path';
 import process from 'node:process';
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import * as library from '../../index.js';
 import {killMarked, markVariable} from '../../support/marked-processes.js';
+import * as library from '../api/authoring.js';
 import {snapshotOfProcess} from './snapshot.js';
 
 export type BenchModules = {config?: () => Promise<{default?: unknown}>; tests: Record<string, () => Promise<unknown>>};

@@ -5,7 +5,7 @@ import {observationProblem, type Observation} from '../../plan/measures.js';
 import type {Measure} from '../../plan/plan.js';
 import {redactBytes, redactText, type Secrets} from '../../support/secrets.js';
 import type {TrialLink} from '../../trial/link.js';
-import type {Recorder} from '../api/observe.js';
+import type {Recorder} from '../api/current-trial.js';
 
 type RecorderOptions = {measures: Measure[]; output: string; secrets: Secrets; link: TrialLink; breakProtocol: (error: Error) => never};
 

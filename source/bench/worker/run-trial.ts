@@ -1,6 +1,8 @@
 import path from 'node:path';
+import process from 'node:process';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {stripVTControlCharacters} from 'node:util';
+import type {CommandFiles} from '../../agents/scope.js';
 import {createSubject} from '../../agents/subject.js';
 import {Meter} from '../../engines/meter.js';
 import type {Fault} from '../../journal/events.js';
@@ -17,10 +19,10 @@ import {createWorkspace} from '../../workspace/workspace.js';
 import {World} from '../../workspace/world.js';
 import type {BenchConfig} from '../api/define-bench.js';
 import {isFailedExpectation} from '../api/expect.js';
-import {setRecorder} from '../api/observe.js';
+import {setCurrentTrial} from '../api/current-trial.js';
 import {collectTests} from '../api/registry.js';
 import {fixturesOf} from './fixtures.js';
-import {axesOf, resolveCell, workspaceFor} from './matrix.js';
+import {resolveCell, workspaceFor, type Subjects} from './matrix.js';
 import {describeError, placeOfError} from './place-of-error.js';
 import {Realm} from './realm.js';
 import {createRecorder} from './recorder.js';
@@ -29,7 +31,9 @@ import {listenForStrays} from './stray-output.js';
 export type TrialJob = {
 	bundle: string;
 	root: string;
-	models?: string[];
+	subjects: Subjects;
+	commandFiles?: CommandFiles;
+	isModelCompared: boolean;
 	file: string;
 	task: string;
 	cell: string;
@@ -42,6 +46,8 @@ export type TrialJob = {
 	sandbox: SandboxSetup;
 	secrets: Secrets;
 };
+
+const startingEnvironment = {...process.env};
 
 // A loop that prints would otherwise queue messages faster than the runner could take them.
 const mostLoggedCharacters = 1_000_000;
@@ -69,7 +75,7 @@ export async function runTrial(job: TrialJob, link: TrialLink): Promise<JobResul
 		return {isReusable: false};
 	} finally {
 		listenForStrays(undefined);
-		setRecorder(undefined);
+		setCurrentTrial(undefined);
 	}
 }
 
@@ -89,28 +95,32 @@ class TrialInWorker {
 			throw new Error(`${job.file} no longer declares "${job.task}". Titles must be the same each time that the file is loaded.`);
 		}
 
-		const cell = resolveCell(config, axesOf(config, job.models), job.picks);
+		const cell = resolveCell(config, job.subjects, job.picks);
 		const {files, tests = {}} = workspaceFor(config, test.options.workspace);
 		const world = new World({...job.world, files, sandbox: job.sandbox});
 		const workspace = createWorkspace(world, link, {benchRoot: job.root, tests, timeoutMs: job.timeoutMs});
 		const context = {
 			workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt,
 		};
-		setRecorder(createRecorder({
+		const scope = {
+			link, meter: new Meter(link), environment: startingEnvironment, task: job.task, attempt: job.attempt,
+		};
+		const recorder = createRecorder({
 			...job,
 			link,
 			breakProtocol: error => {
 				throw new TrialFault(this.fail(error, 'protocol'));
 			},
-		}));
+		});
+		setCurrentTrial({recorder, scope});
 
 		await config.setup?.(context);
 		realm.mayHaveProcesses ||= config.setup !== undefined;
 		world.endSetup();
 		this.#enter('test');
 
-		const subject = createSubject(cell, {
-			link, meter: new Meter(link), task: job.task, attempt: job.attempt, world, workspace,
+		const subject = createSubject(cell.agent, {
+			...scope, engine: cell.engine, isModelCompared: job.isModelCompared, files: job.commandFiles, timeoutMs: job.timeoutMs, world, workspace,
 		}, () => {
 			this.#enter('acted');
 		});

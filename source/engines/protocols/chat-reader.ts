@@ -1,16 +1,14 @@
-import type {Tokens} from '../../journal/events.js';
 import type {ToolCall} from '../../journal/transcript.js';
 import type {EngineSpec} from '../../plan/plan.js';
-import {isOpenRouter} from '../providers.js';
+import {readOpenAiUsage} from './openai-usage.js';
 import {
-	countOf, listOf, textOf, type Json, type Reading, type ReplyReader,
+	listOf, objectOf, textOf, type Json, type Reading, type ReplyReader,
 } from './protocol.js';
 
 export type ChatCarried = {fields: Json; callExtras: Json};
 
 type CallDelta = {index?: number; id?: string; function?: {name?: string; arguments?: unknown}; extra_content?: unknown};
 type Choice = {delta?: Json; message?: Json; finish_reason?: string; error?: Json};
-type Usage = Json & {prompt_tokens_details?: Json; completion_tokens_details?: Json; cost_details?: Json};
 
 const stops: Record<string, Reading['stop']> = {length: 'length', content_filter: 'refusal'};
 
@@ -60,8 +58,7 @@ export function newChatReader(engine: EngineSpec): ReplyReader {
 	return {
 		take(event) {
 			if (event.usage) {
-				reading.tokens = tokensOf(event.usage as Usage);
-				reading.billedUsd = isOpenRouter(engine) ? billOf(event.usage as Usage) : undefined;
+				Object.assign(reading, readOpenAiUsage(objectOf(event.usage), engine), {tier: {service_tier: textOf(event.service_tier)}});
 			}
 
 			const [choice] = listOf<Choice>(event.choices);
@@ -88,29 +85,4 @@ function mergeDetail(details: Json[], detail: Json): void {
 	} else {
 		details.push({...detail});
 	}
-}
-
-function tokensOf(usage: Usage): Tokens | undefined {
-	const input = countOf(usage.prompt_tokens);
-	const total = countOf(usage.total_tokens);
-	const output = countOf(usage.completion_tokens);
-	if (input === undefined || (output ?? total) === undefined) {
-		return;
-	}
-
-	return {
-		input,
-		// Some compatible servers bill reasoning but count it only in the total.
-		output: Math.max(output ?? 0, (total ?? 0) - input),
-		cacheRead: countOf(usage.prompt_tokens_details?.cached_tokens),
-		cacheWrite: countOf(usage.prompt_tokens_details?.cache_write_tokens),
-		reasoning: countOf(usage.completion_tokens_details?.reasoning_tokens),
-	};
-}
-
-/** With the user's own upstream key, `cost` is only OpenRouter's fee. */
-function billOf(usage: Usage): number | undefined {
-	const cost = countOf(usage.cost);
-	const upstream = usage.is_byok ? countOf(usage.cost_details?.upstream_inference_cost) : 0;
-	return cost === undefined || upstream === undefined ? undefined : cost + upstream;
 }

@@ -3,13 +3,16 @@ import type {Message} from '../conversation.js';
 import {isOpenRouter} from '../providers.js';
 import {newChatReader, type ChatCarried} from './chat-reader.js';
 import {
-	countOf, listOf, type Json, type Protocol,
+	contentText, countOf, listOf, parsedInput, pointsElsewhere, textOf, type Json, type SpokenProtocol, type Told,
 } from './protocol.js';
 
 const capFields = ['max_completion_tokens', 'max_tokens'];
 
 /** OpenAI's chat completions, which OpenRouter and most local servers speak too. */
-export const chatProtocol: Protocol = {
+export const chatProtocol: SpokenProtocol = {
+	name: 'chat',
+	pathFor: () => '/chat/completions',
+
 	buildRequest({system, messages, tools, temperature, maxTokens, reasoningEffort}, engine) {
 		return {
 			model: engine.model,
@@ -26,24 +29,32 @@ export const chatProtocol: Protocol = {
 	inspect(request) {
 		const {messages, tools, functions, response_format: format} = request;
 		const caps = capFields.map(field => countOf(request[field])).filter(cap => cap !== undefined);
-		return {parts: [[tools, functions, format], ...listOf(messages)], ownCap: caps.length > 0 ? Math.max(...caps) : undefined};
+		const searches = Boolean(request.web_search_options) || textOf(request.model).endsWith(':online') || listOf(request.plugins).some(({id}) => id === 'web');
+		const hosted = listOf(tools).map(({type}) => textOf(type)).filter(type => !['', 'function', 'custom'].includes(type));
+		return {
+			parts: [[tools, functions, format], ...listOf(messages)],
+			ownCap: caps.length > 0 ? Math.max(...caps) : undefined,
+			choices: countOf(request.n),
+			refersToContent: pointsElsewhere(messages),
+			serverTools: Object.fromEntries([...(searches ? ['web_search'] : []), ...hosted].map(name => [name, 1])),
+			tier: {service_tier: textOf(request.service_tier)},
+			offersTools: listOf(tools ?? functions).length > 0,
+		};
 	},
 
-	withinGrant(request, {cap, rates}, engine) {
-		const limited = {...request};
-		if (cap !== undefined) {
-			const present = capFields.filter(field => countOf(request[field]) !== undefined);
-			for (const field of present.length > 0 ? present : [capFieldFor(engine)]) {
-				limited[field] = cap;
-			}
+	told: ({messages}) => listOf(messages).filter(({role}) => role !== 'assistant').map(({role, content, tool_call_id: id, name}): Told => role === 'tool' || role === 'function'
+		? {
+			kind: 'tool', id: textOf(id), name: textOf(name), text: contentText(content), failed: false,
+		}
+		: {kind: role === 'user' ? 'user' : 'system', text: contentText(content)}),
+
+	withinGrant(request, {cap}, engine) {
+		if (cap === undefined) {
+			return request;
 		}
 
-		// OpenRouter may route to a dearer host than the price list knows, which would break the reservation.
-		if (rates && isOpenRouter(engine)) {
-			limited.provider = {...request.provider as Json, max_price: {prompt: rates.input, completion: rates.output}};
-		}
-
-		return limited;
+		const present = capFields.filter(field => countOf(request[field]) !== undefined);
+		return {...request, ...Object.fromEntries((present.length > 0 ? present : [capFieldFor(engine)]).map(field => [field, cap]))};
 	},
 
 	newReader: newChatReader,
@@ -62,19 +73,9 @@ function toWire(message: Message): Json {
 
 	const carried = message.carried as ChatCarried | undefined;
 	const calls = message.toolCalls.map(({id, name, input}) => ({
-		id, type: 'function', function: {name, arguments: isJson(input) ? input : '{}'}, extra_content: carried?.callExtras[id],
+		id, type: 'function', function: {name, arguments: JSON.stringify(parsedInput(input))}, extra_content: carried?.callExtras[id],
 	}));
 	return {
 		role: 'assistant', content: message.text || (calls.length > 0 ? null : ''), tool_calls: calls.length > 0 ? calls : undefined, ...carried?.fields,
 	};
-}
-
-/** Servers reject a history with broken arguments in it, which would turn the model's slip into a provider's fault. */
-function isJson(text: string): boolean {
-	try {
-		JSON.parse(text);
-		return true;
-	} catch {
-		return false;
-	}
 }

@@ -1,15 +1,17 @@
 import type {Tokens} from '../../journal/events.js';
+import type {TranscriptEntry} from '../../journal/transcript.js';
 import type {EngineSpec} from '../../plan/plan.js';
-import type {Grant} from '../../trial/link.js';
+import type {Grant, Quote, Settlement} from '../../trial/link.js';
 import type {Conversation, ModelReply} from '../conversation.js';
 
 export type Json = Record<string, unknown>;
 
+export type ProtocolName = 'chat' | 'responses' | 'messages' | 'gemini' | 'embeddings';
+
 /** All that has been read of one reply. `stop` is missing until the provider has said that it is over. */
-export type Reading = Omit<ModelReply, 'stop'> & {
+export type Reading = Omit<ModelReply, 'stop'> & Pick<Settlement, 'billedUsd' | 'toolUses' | 'tier'> & {
 	stop?: ModelReply['stop'];
 	tokens?: Tokens;
-	billedUsd?: number;
 	error?: Json;
 };
 
@@ -19,20 +21,34 @@ export type ReplyReader = {
 	reading: () => Reading;
 };
 
-export type RequestFacts = {
+export type RequestFacts = Pick<Quote, 'ownCap' | 'choices' | 'refersToContent' | 'serverTools' | 'tier'> & {
 	/** The request's content in the order that it is counted, each part unchanged from turn to turn. */
 	parts: unknown[];
-	ownCap?: number;
+	offersTools: boolean;
 };
 
-/** One wire format. */
+/** What a request tells the model, leaving out the model's own turns. A tool's name is filled in later where the format has none. */
+export type Told = Extract<TranscriptEntry, {kind: 'system' | 'user' | 'tool'}>;
+
+/** One wire format, as the meter reads it. */
 export type Protocol = {
-	buildRequest: (conversation: Conversation, engine: EngineSpec) => Json;
+	name: ProtocolName;
 	inspect: (request: Json) => RequestFacts;
-	/** The request as it must go out to stay within its grant. */
+	told: (request: Json) => Told[];
+	/** The request as it must go out to stay within its grant; the same object if it may go as it is. */
 	withinGrant: (request: Json, grant: Grant, engine: EngineSpec) => Json;
 	newReader: (engine: EngineSpec) => ReplyReader;
 };
+
+/** One that the built-in agent speaks too. */
+export type SpokenProtocol = Protocol & {
+	/** From the provider's base URL. */
+	pathFor: (model: string) => string;
+	buildRequest: (conversation: Conversation, engine: EngineSpec) => Json;
+};
+
+/** How often a call may use a separately billed tool, where a budget applies and the request does not say. */
+export const defaultToolUses = 10;
 
 /** A count from the wire, if it can be one. */
 export function countOf(value: unknown): number | undefined {
@@ -43,6 +59,29 @@ export function textOf(value: unknown): string {
 	return typeof value === 'string' ? value : '';
 }
 
+export function objectOf(value: unknown): Json {
+	return typeof value === 'object' && value !== null ? value as Json : {};
+}
+
 export function listOf<Item = Json>(value: unknown): Item[] {
-	return Array.isArray(value) ? value as Item[] : [];
+	return Array.isArray(value) ? value.filter(item => item !== null) as Item[] : [];
+}
+
+/** Text, or a list of blocks. A block that is not text is named, not stored. */
+export function contentText(content: unknown): string {
+	return typeof content === 'string' ? content : listOf(content).map(block => typeof block.text === 'string' ? block.text : `[${textOf(block.type) || 'attachment'}]`).join('\n');
+}
+
+/** A tool's input as an object. Servers reject a history with broken input in it, which would make the model's slip a provider's fault. */
+export function parsedInput(input: string): Json {
+	try {
+		return objectOf(JSON.parse(input));
+	} catch {
+		return {};
+	}
+}
+
+/** Does any message point to a file, a URL or a stored item? Inside a string the quotes would be escaped, so text cannot match. */
+export function pointsElsewhere(messages: unknown): boolean {
+	return /"(?:file_id|file_url|fileUri|file_uri)":"|"(?:url|image_url)":"https?:|"type":"item_reference"/.test(JSON.stringify(messages) ?? '');
 }

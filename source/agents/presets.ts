@@ -1,0 +1,107 @@
+import type {ProtocolName} from '../engines/protocols/protocol.js';
+import {speaks, type ProviderName} from '../engines/providers.js';
+import type {EngineSpec} from '../plan/plan.js';
+
+/** The prompt goes to standard input, where no length is too long and no first character makes it a flag. */
+export type Invocation = {arguments: string[]; env?: Record<string, string>; homeFiles?: Record<string, string>};
+
+export type Preset = {
+	title: string;
+	package: string;
+	protocols: ProtocolName[];
+	/** Whose key it needs in a cell with no model. Without one, the cell must name a model. */
+	provider?: ProviderName;
+	/** What the tested version then asks for, so that its price can be checked beforehand. */
+	usualModel?: string;
+	invoke: (gateway: {url: string; key: string}, engine: EngineSpec | undefined) => Invocation;
+};
+
+const modelFlag = (engine: EngineSpec | undefined): string[] => engine ? ['--model', engine.model] : [];
+
+/** By program name. Each runs unattended, calls nothing but its model, and has no separately billed search. */
+export const presets = {
+	claude: {
+		title: 'Claude Code',
+		package: '@anthropic-ai/claude-code',
+		protocols: ['messages'],
+		provider: 'anthropic',
+		usualModel: 'claude-opus-5-6',
+		invoke: (_gateway, engine) => ({
+			// The flag that skips every permission is refused to root, which is who the agent seems to be in some sandboxes.
+			arguments: ['--print', ...modelFlag(engine), '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash', '--disallowedTools', 'WebSearch'],
+			env: {CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1'},
+		}),
+	},
+	codex: {
+		title: 'Codex',
+		package: '@openai/codex',
+		protocols: ['responses'],
+		provider: 'openai',
+		usualModel: 'gpt-6.3-astra',
+		invoke: ({url}, engine) => ({
+			arguments: [
+				'exec',
+				'--skip-git-repo-check',
+				'--dangerously-bypass-approvals-and-sandbox',
+				...modelFlag(engine),
+				// It ignores OPENAI_BASE_URL.
+				...[
+					'model_provider=trialgrid',
+					`model_providers.trialgrid={name="trialgrid",base_url="${url}/v1",env_key="OPENAI_API_KEY",wire_api="responses"}`,
+					'analytics.enabled=false',
+					'features.plugins=false',
+					'web_search=disabled',
+				].flatMap(setting => ['--config', setting]),
+			],
+		}),
+	},
+	gemini: {
+		title: 'Gemini CLI',
+		package: '@google/gemini-cli',
+		protocols: ['gemini'],
+		provider: 'google',
+		invoke: (_gateway, engine) => ({
+			arguments: [...modelFlag(engine), '--yolo', '--skip-trust'],
+			homeFiles: {
+				'.gemini/settings.json': JSON.stringify({
+					security: {auth: {selectedType: 'gemini-api-key'}}, privacy: {usageStatisticsEnabled: false}, tools: {exclude: ['google_web_search']},
+				}),
+			},
+		}),
+	},
+	opencode: {
+		title: 'OpenCode',
+		package: 'opencode-ai',
+		protocols: ['chat', 'messages', 'gemini'],
+		invoke({url, key}, engine) {
+			const {provider, model, baseUrl} = engine!;
+			const compatible = ['@ai-sdk/openai-compatible', '/v1'];
+			// OpenAI's newer models are best used, and some only, through responses; other servers may have chat alone.
+			const [npm, path] = {anthropic: ['@ai-sdk/anthropic', '/v1'], google: ['@ai-sdk/google', '/v1beta'], openai: baseUrl ? compatible : ['@ai-sdk/openai', '/v1']}[provider as string] ?? compatible;
+			return {
+				// Without a title it would make a call to invent one.
+				arguments: ['run', '--auto', '--title', 'trial', '--model', `trialgrid/${model}`],
+				env: {
+					OPENCODE_DISABLE_MODELS_FETCH: '1',
+					OPENCODE_DISABLE_AUTOUPDATE: '1',
+					OPENCODE_CONFIG_CONTENT: JSON.stringify({provider: {trialgrid: {npm, options: {baseURL: url + path!, apiKey: key}, models: {[model]: {}}}}}),
+				},
+			};
+		},
+	},
+} satisfies Record<string, Preset>;
+
+export type PresetName = keyof typeof presets;
+
+export const isPresetName = (name: string): name is PresetName => Object.hasOwn(presets, name);
+
+/** Why a preset cannot work with this cell's engine, if it cannot. */
+export function mismatchOf({title, protocols, provider}: Preset, engine: EngineSpec | undefined): string | undefined {
+	if (!engine) {
+		return provider ? undefined : `${title} has no model of its own. Give the cell one, as with --model anthropic/claude-sonnet-4-6.`;
+	}
+
+	return protocols.some(protocol => speaks(engine, protocol))
+		? undefined
+		: `${title} cannot speak to ${engine.provider}/${engine.model}: it needs a provider of the ${protocols.join(' or ')} protocol. Leave that cell out with --cell, or give each agent its own model.`;
+}

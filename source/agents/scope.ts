@@ -1,0 +1,22 @@
+import type {Engine} from '../engines/define.js';
+import type {TrialScope} from '../engines/scope.js';
+import type {Workspace} from '../workspace/types.js';
+import type {World} from '../workspace/world.js';
+
+/** The files of the user's that a command needs, found and checked before the run. */
+export type CommandFiles = {
+	/** With the user's own scripts named by absolute path. */
+	command?: string;
+	readable: string[];
+	home?: string;
+};
+
+export type AgentScope = TrialScope & {
+	engine?: Engine;
+	/** The cell is compared with others by its model, so an agent that uses another makes the comparison false. */
+	isModelCompared: boolean;
+	files?: CommandFiles;
+	timeoutMs: number;
+	world: World;
+	workspace: Workspace;
+};

@@ -1,0 +1,14 @@
+// What a bench's own files can import from 'trialgrid'.
+export {defineBench} from './define-bench.js';
+export {describe, it} from './registry.js';
+export {observe, attach} from './observe.js';
+export {expect} from './expect.js';
+export {judge} from './judge.js';
+export {
+	Agent, ClaudeCode, Codex, Command, GeminiCli, OpenCode,
+} from '../../agents/define.js';
+export {tool} from '../../agents/tool.js';
+export {
+	Anthropic, Google, Mock, OpenAI, OpenRouter,
+} from '../../engines/define.js';
+export {run, callTool} from '../../engines/mock-script.js';

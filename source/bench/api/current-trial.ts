@@ -1,0 +1,22 @@
+import type {TrialScope} from '../../engines/scope.js';
+
+export type Recorder = {
+	observe: (name: string, value: unknown) => void;
+	attach: (name: string, content: unknown) => void;
+};
+
+type CurrentTrial = {recorder: Recorder; scope: TrialScope};
+
+let current: CurrentTrial | undefined;
+
+export function setCurrentTrial(trial: CurrentTrial | undefined): void {
+	current = trial;
+}
+
+export function currentTrial(what: string): CurrentTrial {
+	if (!current) {
+		throw new Error(`${what} belongs inside a test.`);
+	}
+
+	return current;
+}

@@ -1,0 +1,110 @@
+import type {IncomingMessage, ServerResponse} from 'node:http';
+import {specOf} from '../engines/connect.js';
+import type {Engine} from '../engines/define.js';
+import {failureFrom, verdictOn} from '../engines/failure.js';
+import {request} from '../engines/http.js';
+import type {Call} from '../engines/meter.js';
+import {mockServer} from '../engines/mock-server.js';
+import {objectOf, textOf, type Json} from '../engines/protocols/protocol.js';
+import {
+	accessTo, missingKeyMessage, speaks, subscriptionNote, type Access,
+} from '../engines/providers.js';
+import {readBody} from '../engines/read-response.js';
+import {callWithRetries, providerFault} from '../engines/retries.js';
+import type {TrialScope} from '../engines/scope.js';
+import type {EngineSpec} from '../plan/plan.js';
+import {raise} from '../trial/fault.js';
+import {Delivery, refuse} from './delivery.js';
+import {passedHeaders} from './headers.js';
+import type {Route} from './routes.js';
+import {Traffic} from './traffic.js';
+
+export type Incoming = {route: Route; message: IncomingMessage; text: string; body: Json; client: ServerResponse; signal: AbortSignal};
+
+/** Takes an agent's calls upstream, through the meter: to the cell's engine, else to the provider in the user's environment. */
+export class Forwarder {
+	readonly traffic: Traffic;
+	readonly #mock: ReturnType<typeof mockServer> | undefined;
+
+	constructor(private readonly engine: Engine | undefined, private readonly scope: TrialScope) {
+		this.traffic = new Traffic(scope.link);
+		this.#mock = engine?.provider === 'mock' ? mockServer(engine, scope) : undefined;
+	}
+
+	async forward(incoming: Incoming): Promise<void> {
+		const {route, body, client} = incoming;
+		const model = route.model ?? textOf(body.model);
+		const engine: EngineSpec = this.engine ? {...specOf(this.engine), ...(!this.#mock && {model})} : {provider: route.provider, model};
+		const access = accessTo(engine, this.scope.environment);
+		const obstacle = this.#obstacle(engine, route, access);
+		if (route.isFree) {
+			await this.#forwardFree(incoming, obstacle ? undefined : access);
+		} else if (obstacle) {
+			raise(this.scope.link, {kind: 'boot', cause: 'harness', message: obstacle}, 'cell');
+		} else if (engine.model === '' || body.background) {
+			refuse(client, 400, engine.model ? 'A background response cannot be metered.' : 'The request names no model.');
+		} else {
+			await this.#forwardMetered(incoming, engine, access);
+		}
+	}
+
+	#obstacle(engine: EngineSpec, {protocol}: Route, access: Access | undefined): string | undefined {
+		if (!speaks(engine, protocol.name)) {
+			return `The agent made a ${protocol.name} call, which the cell's engine (${engine.provider}) does not speak.`;
+		}
+
+		return access?.needsKey && !access.key ? `${missingKeyMessage(access.keyVariable!, `the agent's call to ${engine.model}`)} ${subscriptionNote}` : undefined;
+	}
+
+	async #forwardFree({route, message, text, client, signal}: Incoming, access: Access | undefined): Promise<void> {
+		if (!access) {
+			refuse(client, 404, 'No provider is set up for this.');
+			return;
+		}
+
+		const delivery = new Delivery(client, {isStream: false, hidesUsage: false, secrets: secretsOf(access)});
+		const response = await request(access.urlFor(route.path), {...passedHeaders(message.headers), ...access.headers}, message.method === 'GET' ? undefined : text, signal);
+		const answer = await readBody(delivery.tap(response));
+		if (response.status >= 300) {
+			delivery.fail(failureFrom(response.status, response.headers, answer));
+		} else {
+			delivery.finish();
+		}
+	}
+
+	async #forwardMetered({route, message, text, body: original, client, signal}: Incoming, engine: EngineSpec, access: Access | undefined): Promise<void> {
+		const {protocol} = route;
+		const {meter, link} = this.scope;
+		const isStream = original.stream === true || route.path.includes(':stream');
+		// Without this option a stream of chat ends with no count.
+		const hidesUsage = protocol.name === 'chat' && isStream && objectOf(original.stream_options).include_usage !== true;
+		const asked = hidesUsage ? {...original, stream_options: {...objectOf(original.stream_options), include_usage: true}} : original;
+		const delivery = new Delivery(client, {isStream, hidesUsage, secrets: secretsOf(access)});
+		const {body, send}: Pick<Call, 'body' | 'send'> = await this.#mock?.(asked) ?? {
+			body: asked,
+			// Byte for byte, where nothing had to change.
+			send: async sent => request(access!.urlFor(route.path), {...passedHeaders(message.headers), ...access!.headers}, sent === original ? text : JSON.stringify(sent), signal),
+		};
+
+		const call = this.traffic.asked(engine.model, protocol.told(original));
+		const exchange = await callWithRetries({
+			engine, role: 'subject', protocol, body, send: async sent => delivery.tap(await send(sent)), isWanted: () => delivery.isOpen,
+		}, meter, link);
+		if (exchange.type === 'replied') {
+			this.traffic.answered(call, exchange.reply, protocol.inspect(original).offersTools);
+			delivery.finish();
+			return;
+		}
+
+		const verdict = verdictOn(exchange.failure);
+		if (verdict === 'context' || verdict === 'refusal') {
+			this.traffic.answered(call, {text: '', toolCalls: [], stop: verdict}, false);
+		} else if (!exchange.wasUnwanted && !signal.aborted) {
+			this.traffic.failed(providerFault(engine.model, exchange.failure));
+		}
+
+		delivery.fail(exchange.failure);
+	}
+}
+
+const secretsOf = (access: Access | undefined): Array<{name: string; value: string}> => access?.key ? [{name: 'key', value: access.key}] : [];

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import {limits} from '../plan/limits.js';
+import {overridesSchema} from '../plan/plan.js';
+import {resultJson, type ResultJson} from '../reports/json.js';
+import {exitCodeOf} from '../results/exit-code.js';
+import type {Run} from '../runner/run.js';
+import {InputError} from '../support/input-error.js';
+import {prepareRun, type RunRequest} from './prepare-run.js';
+
+// Strict, since a misspelt budget would otherwise be no budget.
+const optionsSchema = z.strictObject({
+	...overridesSchema.shape,
+	trials: z.int().min(1).optional(),
+	concurrency: z.int().min(1).max(limits.concurrency).optional(),
+	timeoutMs: z.number().min(1).max((2 ** 31) - 1).optional(),
+	totalUsd: z.number().min(0).optional(),
+	perTrialUsd: z.number().min(0).optional(),
+	sandbox: z.enum(['auto', 'bwrap', 'unshare', 'sandbox-exec', 'none']).optional(),
+});
+
+/** A whole run with no screen. */
+export async function carryOut(request: RunRequest, signal: AbortSignal | undefined, onOpen: (run: Run) => void): Promise<ResultJson & {exitCode: number; directory: string; warnings: string[]}> {
+	const checked = optionsSchema.safeParse(request.overrides);
+	if (!checked.success) {
+		throw new InputError(`runBench: ${z.prettifyError(checked.error)}`);
+	}
+
+	const prepared = await prepareRun({...request, overrides: Object.fromEntries(Object.entries(checked.data).filter(([, value]) => value !== undefined))});
+	const listening = new AbortController();
+	try {
+		signal?.throwIfAborted();
+		const run = await prepared.open();
+		const interrupt = (): void => {
+			run.send({type: 'interrupt', signal: 'AbortSignal'});
+		};
+
+		onOpen(run);
+		signal?.addEventListener('abort', interrupt, {signal: listening.signal});
+		if (signal?.aborted) {
+			interrupt();
+		}
+
+		await run.start();
+		return {
+			...resultJson(run.state), exitCode: exitCodeOf(run.state), directory: run.directory, warnings: prepared.preflight.warnings,
+		};
+	} finally {
+		listening.abort();
+		await prepared.close();
+	}
+}
