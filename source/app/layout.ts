@@ -21,7 +21,7 @@ export type GridLayout = {
 	visibleCells: number;
 };
 
-export type LiveLayout = {grid: GridLayout; runningRows: number; detailRows: number; recentRows: number};
+export type LiveLayout = {grid: GridLayout; runningRows: number; detailRows: number; recentRows: number; gap: 0 | 1};
 
 // The grid's header, and the rules over the running trials and over the selected one.
 const fixedRows = 3;
@@ -34,16 +34,18 @@ export function layOutLive(state: RunState, {width, height}: Size): LiveLayout {
 	const grid = layOutGrid(state, width, room - Math.min(wantedRunning, Math.floor(room / 2)));
 	const belowGrid = room - (grid.linesPerCell * grid.visibleCells);
 	const runningRows = Math.min(wantedRunning, belowGrid);
-	const spare = belowGrid - runningRows;
+	// A blank row between sections, but never at the cost of a trial's row.
+	const gap = belowGrid - runningRows >= 3 ? 1 : 0;
+	const spare = belowGrid - runningRows - (2 * gap);
 	const detailRows = leastDetailRows + Math.min(spare, clamp(Math.floor(spare / 3), 2, 8));
 	const rest = spare - (detailRows - leastDetailRows);
 	// A list needs its rule and at least one row.
-	return rest >= 2
+	return rest >= 2 + gap
 		? {
-			grid, runningRows, detailRows, recentRows: rest - 1,
+			grid, runningRows, detailRows, recentRows: rest - 1 - gap, gap,
 		}
 		: {
-			grid, runningRows, detailRows: detailRows + rest, recentRows: 0,
+			grid, runningRows, detailRows: detailRows + rest, recentRows: 0, gap,
 		};
 }
 

@@ -1,24 +1,34 @@
 import process from 'node:process';
 import pty from '@lydell/node-pty';
+import unicode from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 import {cleanEnvironment, cliFile} from './bench.js';
 import {until} from './wait.js';
 
 export const keys = {
-	up: '\u001B[A', down: '\u001B[B', right: '\u001B[C', left: '\u001B[D', end: '\u001B[F', pageDown: '\u001B[6~', escape: '\u001B', ctrlC: '\u0003',
+	up: '\u001B[A', down: '\u001B[B', right: '\u001B[C', left: '\u001B[D', home: '\u001B[H', end: '\u001B[F', pageDown: '\u001B[6~', escape: '\u001B', enter: '\r', ctrlC: '\u0003', ctrlZ: '\u001A',
 };
 
 /** Runs trialgrid, or `command`, in a real pty, and keeps the screen that a terminal would show. */
 export function openTerminal(t, arguments_: string[], {cwd, env = {}, columns = 80, rows = 24, command = [process.execPath, cliFile]}: Record<string, any> = {}) {
 	const emulator = new xterm.Terminal({cols: columns, rows, allowProposedApi: true});
+	// By default it knows only Unicode 6, where an emoji is one column wide.
+	emulator.loadAddon(new unicode.Unicode11Addon());
+	emulator.unicode.activeVersion = '11';
 	const child = pty.spawn(command[0], [...command.slice(1), ...arguments_], {
 		cwd, cols: columns, rows, env: {...cleanEnvironment, TERM: 'xterm-256color', ...env},
 	});
 	let output = '';
 	let exit;
+	let frame = '';
 	child.onData(data => {
 		output += data;
-		emulator.write(data);
+		frame += data;
+		// Like a real terminal, show a synchronised frame only once it is whole.
+		const open = frame.lastIndexOf('\u001B[?2026h');
+		const whole = open > frame.lastIndexOf('\u001B[?2026l') ? open : frame.length;
+		emulator.write(frame.slice(0, whole));
+		frame = frame.slice(whole);
 	});
 	child.onExit(event => {
 		exit = event;
@@ -41,11 +51,15 @@ export function openTerminal(t, arguments_: string[], {cwd, env = {}, columns = 
 		press(text) {
 			child.write(text);
 		},
+		/** As when its window is closed, or the link drops. */
+		hangUp() {
+			(child as any).destroy();
+		},
 		resize(width, height) {
 			emulator.resize(width, height);
 			child.resize(width, height);
 		},
-		sees: async pattern => until(() => typeof pattern === 'string' ? terminal.screen().includes(pattern) : pattern.exec(terminal.screen()), () => `${pattern} on:\n${terminal.screen()}`),
+		sees: async pattern => until(() => typeof pattern === 'string' ? terminal.screen().includes(pattern) : pattern.exec(terminal.screen()), () => `${pattern} on:\n${terminal.screen()}`, 30_000),
 		async exitCode() {
 			await until(() => exit, () => `the exit, on:\n${terminal.screen()}`);
 			await new Promise<void>(resolve => {
