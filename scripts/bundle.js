@@ -17,6 +17,20 @@ const withoutDevtools = {
 	},
 };
 
+// A CommonJS package cannot require Ink, whose loading is asynchronous. So its source, unchanged, is handed what it asks for.
+const inkTableAsModule = {
+	name: 'ink-table-as-module',
+	setup(build) {
+		build.onLoad({filter: /\/ink-table\/dist\/index\.js$/}, ({path: file}) => ({
+			contents: `
+				import {Box, Text} from 'ink'; import react from 'react'; import objectHash from 'object-hash';
+				const table = {};
+				((exports, require) => {${fs.readFileSync(file, 'utf8')}\n})(table, name => ({ink: {Box, Text}, react, 'object-hash': objectHash})[name]);
+				export default table.default;`,
+		}));
+	},
+};
+
 const shared = {
 	absWorkingDir: root,
 	outdir: 'dist',
@@ -48,7 +62,7 @@ const builds = await Promise.all([
 		splitting: true,
 		// Bundled CommonJS packages call `require` for Node's own modules.
 		banner: {js: 'import {createRequire as createRequireForBundle} from "node:module"; const require = createRequireForBundle(import.meta.url);'},
-		plugins: [withoutDevtools],
+		plugins: [withoutDevtools, inkTableAsModule],
 	}),
 	// One file on its own, since a sandbox sees nothing else of trialgrid.
 	esbuild.build({...shared, entryPoints: {inside: 'source/sandbox/inside.ts'}, outExtension: {'.js': '.mjs'}}),

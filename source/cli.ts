@@ -1,11 +1,17 @@
 #!/usr/bin/env node
 import process from 'node:process';
+import {reportFailure} from './commands/report-failure.js';
 import {version} from './support/version.js';
 
 // A reader that has gone, as with `| head` or a closed terminal, is no reason to lose a run.
 for (const stream of [process.stdout, process.stderr]) {
 	stream.on('error', () => undefined);
 }
+
+// Left to Node, a crash would exit with 1, which says that a gate failed.
+process.on('uncaughtException', error => {
+	process.exit(reportFailure(error));
+});
 
 const argv = process.argv.slice(2);
 if (argv.includes('--version') || argv[0] === '-v') {
@@ -15,7 +21,6 @@ if (argv.includes('--version') || argv[0] === '-v') {
 	try {
 		process.exitCode = await dispatch(argv);
 	} catch (error) {
-		const {reportFailure} = await import('./commands/report-failure.js');
 		process.exitCode = reportFailure(error);
 	}
 }

@@ -1,19 +1,26 @@
 import {
-	Box, useInput, useWindowSize, type Key,
+	Box, useApp, useInput, useWindowSize, type Key,
 } from 'ink';
-import type {ReactElement} from 'react';
+import {useEffect, type ReactElement} from 'react';
 import {useStore} from 'zustand';
-import {resultLines} from '../reports/summary.js';
+import {aroundSuspension} from '../support/job-control.js';
+import {pageOf, ownsLiveRun, type AppState} from './app-state.js';
 import {Footer} from './components/footer.js';
 import {Header, headerRows} from './components/header.js';
-import {helpLines} from './help-lines.js';
-import {bindings, pressed} from './keys.js';
+import {bindings, pressed} from './keys/bindings.js';
 import type {Size} from './layout.js';
-import type {AppState, AppStore} from './store.js';
+import type {AppStore} from './store.js';
+import {textPage} from './text-page.js';
+import {HistoryView} from './views/history-view.js';
+import {InspectorView} from './views/inspector-view.js';
 import {LiveView} from './views/live-view.js';
 import {ScrolledView} from './views/scrolled-view.js';
 
 const namedKeys = ['upArrow', 'downArrow', 'leftArrow', 'rightArrow', 'pageUp', 'pageDown', 'home', 'end', 'tab', 'escape', 'return', 'backspace'] as const;
+
+const controls: Record<string, string> = {
+	'\t': 'tab', '\r': 'return', '\n': 'return', '\u0003': 'ctrl-c', '\u001A': 'ctrl-z', '\u007F': 'backspace',
+};
 
 /** Keys typed quickly, or over a slow link, arrive together. */
 function keysIn(input: string, key: Key): string[] {
@@ -22,18 +29,32 @@ function keysIn(input: string, key: Key): string[] {
 		return [named?.replace('Arrow', '') ?? `ctrl-${input}`];
 	}
 
-	return [...input].map(character => ({'\t': 'tab', '\u0003': 'ctrl-c'})[character] ?? character);
+	// Escape and the key after it can arrive as one.
+	return [...(key.meta ? ['escape'] : []), ...[...input].map(character => controls[character] ?? character)];
 }
 
 export function App({store}: {readonly store: AppStore}): ReactElement {
 	const app = useStore(store);
+	const {exit, suspendTerminal} = useApp();
 	const {columns, rows} = useWindowSize();
 	const size = {width: Math.max(20, columns - 2), height: Math.max(1, rows - headerRows - 1)};
 	useInput((input, key) => {
-		for (const name of keysIn(input, key)) {
-			store.setState(pressed(store.getState(), name, size));
+		try {
+			for (const name of keysIn(input, key)) {
+				store.setState(pressed(store.getState(), name, size));
+			}
+		} catch (error) {
+			exit(error);
 		}
 	});
+	useEffect(() => aroundSuspension(stop => {
+		const owned = ownsLiveRun(store.getState()) ? store.getState().home : undefined;
+		owned?.send({type: 'suspend', isSuspended: true});
+		void suspendTerminal(() => {
+			stop();
+			owned?.send({type: 'suspend', isSuspended: false});
+		}).catch(exit);
+	}), [store, exit, suspendTerminal]);
 
 	return (
 		<Box flexDirection='column' width={columns} height={rows} paddingLeft={1} overflowY='hidden'>
@@ -47,9 +68,11 @@ export function App({store}: {readonly store: AppStore}): ReactElement {
 }
 
 function Body({app, size}: {readonly app: AppState; readonly size: Size}): ReactElement {
-	if (app.view === 'live' && !app.isHelpOpen) {
-		return <LiveView app={app} size={size}/>;
+	const page = pageOf(app);
+	if (page === 'results' || page === 'comparison' || page === 'problem' || page === 'help') {
+		return <ScrolledView lines={textPage(app, size.width, bindings)} scroll={app.scroll} size={size}/>;
 	}
 
-	return <ScrolledView lines={app.isHelpOpen ? helpLines(bindings, size.width) : resultLines(app.feed.state, size.width)} scroll={app.scroll} size={size}/>;
+	const View = {live: LiveView, history: HistoryView, inspector: InspectorView}[page];
+	return <View app={app} size={size}/>;
 }

@@ -1,10 +1,13 @@
 import type {Plan} from '../plan/plan.js';
-import {trialId, type Slot} from '../plan/trial-id.js';
+import type {Slot} from '../plan/trial-id.js';
+import {filterTrials} from '../results/filter.js';
 import {flagOf} from '../results/live.js';
 import type {Trial} from '../results/state.js';
 import {clamp} from '../results/statistics.js';
+import {isRunning, type AppState} from './app-state.js';
 import type {GridLayout} from './layout.js';
-import type {AppState} from './store.js';
+
+export const isSameSlot = (a: Slot, b: Slot): boolean => a.cell === b.cell && a.task === b.task && a.attempt === b.attempt;
 
 /** A trial's place along its cell's row. */
 export const positionOf = (plan: Plan, {task, attempt}: Slot): number => (task * plan.settings.trials) + attempt - 1;
@@ -13,12 +16,32 @@ export function slotAt({settings: {trials}}: Plan, cell: number, position: numbe
 	return {cell, task: Math.floor(position / trials), attempt: (position % trials) + 1};
 }
 
-export const runningTrials = ({feed}: AppState): Trial[] => [...feed.state.running.values()];
+const listedInFrame = new WeakMap<AppState, Slot[]>();
 
-export const flaggedTrials = (app: AppState): Trial[] => runningTrials(app).filter(trial => flagOf(app.feed, trial, app.now));
+/** The running trials; or those that fit the filter; or, once the run has ended, all. */
+export function listedTrials(app: AppState): Slot[] {
+	if (isRunning(app) && !app.filter) {
+		return [...app.feed.state.running.values()];
+	}
+
+	if (!listedInFrame.has(app)) {
+		listedInFrame.set(app, filterTrials(app.feed, app.filter, app.now));
+	}
+
+	return listedInFrame.get(app)!;
+}
+
+export const flaggedTrials = ({feed, now}: AppState): Trial[] => [...feed.state.running.values()].filter(trial => flagOf(feed, trial, now));
 
 export function cursorOf(app: AppState): Slot {
-	return app.chosen ?? flaggedTrials(app)[0] ?? runningTrials(app)[0] ?? app.recent[0] ?? {cell: 0, task: 0, attempt: 1};
+	return app.chosen ?? (app.filter ? undefined : flaggedTrials(app)[0]) ?? listedTrials(app)[0] ?? app.feed.state.recent[0] ?? {cell: 0, task: 0, attempt: 1};
+}
+
+export function moveInList(app: AppState, distance: number): Partial<AppState> {
+	const listed = listedTrials(app);
+	const cursor = cursorOf(app);
+	const row = listed.findIndex(slot => isSameSlot(slot, cursor));
+	return row === 0 && distance === -1 ? {focus: 'grid', chosen: cursor} : {chosen: listed[row === -1 ? 0 : clamp(row + distance, 0, listed.length - 1)]};
 }
 
 export function moveSideways(app: AppState, step: number): Partial<AppState> {
@@ -27,14 +50,13 @@ export function moveSideways(app: AppState, step: number): Partial<AppState> {
 	return {focus: 'grid', chosen: slotAt(plan, cursor.cell, clamp(positionOf(plan, cursor) + step, 0, (plan.tasks.length * plan.settings.trials) - 1))};
 }
 
-/** Line by line through the grid, and on from its last line into the list of running trials. */
+/** Line by line through the grid, and on from its last line into the list. */
 export function moveVertically(app: AppState, {trialsPerLine, linesPerCell}: GridLayout, step: 1 | -1): Partial<AppState> {
 	const {plan} = app.feed.state;
 	const cursor = cursorOf(app);
-	const running = runningTrials(app);
-	if (app.focus === 'running' && running.length > 0) {
-		const row = running.findIndex(({id}) => id === trialId(cursor));
-		return row === 0 && step < 0 ? {focus: 'grid', chosen: cursor} : {chosen: running[row === -1 ? 0 : Math.min(row + step, running.length - 1)]};
+	const listed = listedTrials(app);
+	if (app.focus === 'list' && listed.length > 0) {
+		return moveInList(app, step);
 	}
 
 	const position = positionOf(plan, cursor);
@@ -53,11 +75,11 @@ export function moveVertically(app: AppState, {trialsPerLine, linesPerCell}: Gri
 		return onLine(cursor.cell + step, step > 0 ? firstLine : lastLine);
 	}
 
-	return step > 0 && running.length > 0 ? {focus: 'running', chosen: running[0]} : {chosen: cursor};
+	return step > 0 && listed.length > 0 ? {focus: 'list', chosen: listed[0]} : {chosen: cursor};
 }
 
 /** The one after the chosen trial, going round. */
-export function moveToNext(app: AppState, trials: Trial[], whenNone: string): Partial<AppState> {
-	const current = app.chosen ? trials.findIndex(({id}) => id === trialId(app.chosen!)) : -1;
-	return trials.length === 0 ? {notice: whenNone} : {focus: 'running', chosen: trials[(current + 1) % trials.length]};
+export function moveToNext(app: AppState, trials: Slot[], whenNone: string): Partial<AppState> {
+	const current = app.chosen ? trials.findIndex(slot => isSameSlot(slot, app.chosen!)) : -1;
+	return trials.length === 0 ? {notice: whenNone} : {focus: 'list', chosen: trials[(current + 1) % trials.length]};
 }

@@ -3,6 +3,7 @@ import {widthOf} from '../reports/fit.js';
 import type {RunState} from '../results/state.js';
 import {clamp} from '../results/statistics.js';
 import {safeLine} from '../support/safe-text.js';
+import {isRunning, type AppState} from './app-state.js';
 
 /** Of the area between the header and the footer. */
 export type Size = {width: number; height: number};
@@ -21,38 +22,37 @@ export type GridLayout = {
 	visibleCells: number;
 };
 
-export type LiveLayout = {grid: GridLayout; runningRows: number; detailRows: number; recentRows: number; gap: 0 | 1};
+export type LiveLayout = {grid: GridLayout; listRows: number; detailRows: number; recentRows: number; gap: 0 | 1};
 
-// The grid's header, and the rules over the running trials and over the selected one.
+// The grid's header, and the rules over the list and over the selected trial.
 const fixedRows = 3;
 const leastDetailRows = 1;
 
-/** Depends on the plan and the window alone, so nothing jumps as trials come and go. */
-export function layOutLive(state: RunState, {width, height}: Size): LiveLayout {
-	const wantedRunning = Math.min(state.plan.settings.concurrency, trialCount(state.plan));
+/** Depends on the plan and the window, and not on the trials, so nothing jumps as they come and go. */
+export function layOutLive(app: AppState, {width, height}: Size): LiveLayout {
+	const {state} = app.feed;
+	const isLive = isRunning(app) && !app.filter;
+	const wantedList = isLive ? Math.min(Math.max(state.plan.settings.concurrency, state.running.size), trialCount(state.plan)) : trialCount(state.plan);
 	const room = Math.max(2, height - fixedRows - leastDetailRows);
-	const grid = layOutGrid(state, width, room - Math.min(wantedRunning, Math.floor(room / 2)));
+	// Blank rows between the sections, and a fuller account of the selected trial, come first only in a tall window.
+	const comfort = room >= 24 ? 4 : 0;
+	const grid = layOutGrid(state, width, room - comfort - Math.min(wantedList, Math.floor((room - comfort) / 2)));
 	const belowGrid = room - (grid.linesPerCell * grid.visibleCells);
-	const runningRows = Math.min(wantedRunning, belowGrid);
-	// A blank row between sections, but never at the cost of a trial's row.
-	const gap = belowGrid - runningRows >= 3 ? 1 : 0;
-	const spare = belowGrid - runningRows - (2 * gap);
-	const detailRows = leastDetailRows + Math.min(spare, clamp(Math.floor(spare / 3), 2, 8));
-	const rest = spare - (detailRows - leastDetailRows);
+	const listRows = Math.min(wantedList, belowGrid - (belowGrid >= 10 && wantedList > 7 ? 4 : comfort));
+	const gap = belowGrid - listRows >= 3 ? 1 : 0;
+	const spare = belowGrid - listRows - (2 * gap);
+	const moreDetail = Math.min(spare, clamp(Math.floor(spare / 3), 2, 8));
 	// A list needs its rule and at least one row.
-	return rest >= 2 + gap
-		? {
-			grid, runningRows, detailRows, recentRows: rest - 1 - gap, gap,
-		}
-		: {
-			grid, runningRows, detailRows: detailRows + rest, recentRows: 0, gap,
-		};
+	const recentRows = isLive ? Math.max(0, spare - moreDetail - 1 - gap) : 0;
+	return {
+		grid, listRows, gap, recentRows, detailRows: leastDetailRows + (recentRows > 0 ? moreDetail : spare),
+	};
 }
 
 function layOutGrid({plan}: RunState, width: number, height: number): GridLayout {
 	const {cells, tasks, settings: {trials}} = plan;
 	const perCell = tasks.length * trials;
-	const nameWidth = clamp(Math.max(...cells.map(({id}) => widthOf(safeLine(id)))), 4, Math.max(10, Math.floor(width / 4)));
+	const nameWidth = clamp(Math.max(...cells.map(({id}) => widthOf(safeLine(id)))), 6, Math.max(10, Math.floor(width / 4)));
 	const scoreWidth = (plan.measures[0]?.type === 'boolean' ? 18 : 22) + String(perCell).length;
 	const costWidth = width >= 70 ? 8 : 0;
 	const trialsWidth = Math.max(4, width - nameWidth - scoreWidth - costWidth - 2);

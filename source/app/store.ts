@@ -1,81 +1,127 @@
+import path from 'node:path';
 import {createStore, type StoreApi} from 'zustand';
-import {slotOf, type Slot} from '../plan/trial-id.js';
+import {AttachedRun} from '../control/attached-run.js';
 import type {RunFeed} from '../results/feed.js';
-import {trialAt, type Trial} from '../results/state.js';
-
-export type View = 'live' | 'results';
-
-export type Question = {type: 'abort'; slot: Slot} | {type: 'quit'};
-
-export type AppState = {
-	feed: RunFeed;
-	warnings: string[];
-	/** The frame's time. The run's state changes in place, so this is what tells React to draw. */
-	now: number;
-	view: View;
-	isHelpOpen: boolean;
-	question?: Question;
-	/** Until a key has chosen a trial, the cursor rests where the action is. */
-	chosen?: Slot;
-	/** Which list the up and down keys move in. */
-	focus: 'grid' | 'running';
-	scroll: number;
-	/** Shown in the footer until the next key. */
-	notice?: string;
-	/** The trials that ended last, newest first. */
-	recent: Trial[];
-	/** The app closes as soon as the run has ended. */
-	isLeaving: boolean;
-};
+import {catalogueOf, type Catalogue} from '../stored/catalogue.js';
+import {
+	isRunning, pageOf, type AppState, type View,
+} from './app-state.js';
+import type {FramePacer} from './frame-pacer.js';
 
 export type AppStore = StoreApi<AppState>;
 
-const frameMs = 100;
-const mostRecent = 60;
+export type Opening = {
+	isOwner?: boolean;
+	warnings?: string[];
+	view?: View;
+	/** Takes the place of the history. */
+	machine?: Catalogue;
+};
 
-/** Draws at most ten frames a second, and none once nothing moves. Returns the store and the way to let go of the feed. */
-export function connectStore(feed: RunFeed, initial: Pick<AppState, 'warnings' | 'isLeaving'>): {store: AppStore; disconnect: () => void} {
-	const store = createStore<AppState>(() => ({
-		...initial, feed, now: Date.now(), view: feed.state.status === 'running' ? 'live' : 'results', isHelpOpen: false, focus: 'grid', scroll: 0, recent: [],
+const slowFrameMs = 1000;
+
+export function createAppStore(home: RunFeed, {isOwner = false, warnings = [], view, machine}: Opening): AppStore {
+	let found = machine;
+	const catalogue = (): Catalogue => {
+		found ??= catalogueOf(path.dirname(home.directory));
+		return found;
+	};
+
+	const historyDepth = 30;
+	return createStore<AppState>(() => ({
+		home,
+		feed: home,
+		isOwner,
+		warnings,
+		now: Date.now(),
+		view: view ?? (home.state.status === 'running' ? 'live' : 'results'),
+		isHelpOpen: false,
+		filter: '',
+		focus: 'grid',
+		scroll: 0,
+		catalogue,
+		isMachineWide: machine !== undefined,
+		history: view === 'history' ? catalogue().read(historyDepth) : {runs: [], skipped: [], older: 0},
+		historyDepth,
+		isLeaving: false,
 	}));
-	const {recent} = store.getState();
-	let timer: NodeJS.Timeout | undefined;
-	let isSoon = false;
+}
 
-	function schedule(delayMs: number): void {
-		clearTimeout(timer);
-		isSoon = delayMs <= frameMs;
-		timer = setTimeout(() => {
-			isSoon = false;
-			store.setState({now: Date.now()});
-			if (feed.state.status === 'running') {
-				// Spinners need every frame; the clock alone, one a second.
-				schedule(feed.state.running.size > 0 ? frameMs : 1000);
-			}
-		}, delayMs);
+/** Draws when the run on show changes, as often as the pacer allows, and not at all once nothing moves. Returns the way to stop. */
+export function keepFresh(store: AppStore, pacer: FramePacer): () => void {
+	let timer: NodeJS.Timeout | undefined;
+	let dueAt = Number.POSITIVE_INFINITY;
+	let isStale = false;
+	let historyReadAt = Date.now();
+
+	function drawIn(delayMs: number): void {
+		if (Date.now() + delayMs < dueAt) {
+			clearTimeout(timer);
+			dueAt = Date.now() + delayMs;
+			timer = setTimeout(draw, delayMs);
+		}
 	}
 
-	const unsubscribe = feed.subscribe(event => {
-		if (event?.type === 'trial-ended') {
-			recent.unshift(trialAt(feed.state, slotOf(event.trial, feed.state.plan)!)!);
-			recent.length = Math.min(recent.length, mostRecent);
-		} else if (event?.type === 'run-ended') {
-			store.setState({
-				view: 'results', scroll: 0, question: undefined, notice: undefined,
-			});
+	function draw(): void {
+		const app = store.getState();
+		const now = Date.now();
+		const hasChanged = isStale || isRunning(app);
+		[dueAt, isStale] = [Number.POSITIVE_INFINITY, false];
+		const history = pageOf(app) === 'history' && now - historyReadAt >= slowFrameMs / 2 ? app.catalogue().read(app.historyDepth) : app.history;
+		historyReadAt = history === app.history ? historyReadAt : now;
+		const hasNews = history !== app.history && JSON.stringify(history) !== JSON.stringify(app.history);
+		if (hasChanged || hasNews) {
+			store.setState({now, history: hasNews ? history : app.history});
 		}
 
-		if (!isSoon) {
-			schedule(frameMs);
+		planNext();
+	}
+
+	function planNext(): void {
+		const app = store.getState();
+		if (isRunning(app) || pageOf(app) === 'history') {
+			// Spinners need every frame; the clock and the history, one a second.
+			drawIn(pageOf(app) === 'live' && app.feed.state.running.size > 0 ? pacer.intervalMs : slowFrameMs);
 		}
+	}
+
+	function follow(feed: RunFeed): () => void {
+		let {status} = feed.state;
+		return feed.subscribe(() => {
+			const hasEnded = status === 'running' && feed.state.status !== 'running';
+			({status} = feed.state);
+			const app = store.getState();
+			if (hasEnded) {
+				// Whoever is reading something else is left to it.
+				store.setState({question: undefined, ...(pageOf(app) === 'live' && app.prompt === undefined && {view: 'results', scroll: 0})});
+			}
+
+			isStale = true;
+			drawIn(pacer.intervalMs);
+		});
+	}
+
+	function letGo({feed, home}: AppState): void {
+		unfollow();
+		if (feed !== home && feed instanceof AttachedRun) {
+			void feed.close();
+		}
+	}
+
+	let unfollow = follow(store.getState().feed);
+	const unsubscribe = store.subscribe((app, before) => {
+		if (app.feed !== before.feed) {
+			letGo(before);
+			unfollow = follow(app.feed);
+		}
+
+		planNext();
 	});
-	schedule(frameMs);
+	planNext();
 
-	return {
-		store,
-		disconnect() {
-			clearTimeout(timer);
-			unsubscribe();
-		},
+	return () => {
+		clearTimeout(timer);
+		unsubscribe();
+		letGo(store.getState());
 	};
 }

@@ -16,10 +16,29 @@ export const commands: Record<string, CommandSpec> = {
 	run: {
 		parameters: ['[dir]'],
 		help: 'Run a bench in the live grid',
-		flags: ['task', 'tag', 'cell', 'model', 'agent', 'trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max', 'sandbox', 'resume', 'run', 'dryRun', 'plain', 'json'],
+		flags: [
+			...['task', 'tag', 'cell', 'model', 'agent', 'trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
+			...['sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
+		],
 		load: async () => import('./run.js'),
 	},
+	watch: {
+		parameters: ['[run]'], help: 'Show the app for a run of another process, or a past one', flags: ['plain'], load: async () => import('./watch.js'),
+	},
+	abort: {
+		parameters: ['[trial]'], help: 'Abort a trial, a cell or the whole of a live run', flags: ['cell', 'all', 'run'], load: async () => import('./abort.js'),
+	},
 	result: {
-		parameters: ['[run]'], alias: 'show', help: 'Print a run\'s result; by default the latest', flags: ['json', 'min', 'max'], load: async () => import('./result.js'),
+		parameters: ['[run]'],
+		alias: 'show',
+		help: 'Print a run\'s result; by default the latest',
+		flags: ['json', 'format', 'output', 'trial', 'try', 'min', 'max'],
+		load: async () => import('./result.js'),
+	},
+	history: {
+		parameters: ['[n]', '[dir]'], help: 'Print the last n runs, 20 by default', flags: ['json'], load: async () => import('./history.js'),
+	},
+	compare: {
+		parameters: ['<a>', '<b>'], help: 'Compare two cells, two runs, or <run>:<cell> twice', flags: ['run', 'failIfWorse', 'json', 'format', 'output'], load: async () => import('./compare.js'),
 	},
 };

@@ -17,6 +17,10 @@ export async function dispatch(argv: string[]): Promise<number> {
 		throw new InputError(`"${named}" is not a command. ${suggest(named, Object.keys(commands))}`);
 	}
 
+	if (argv.length === 0) {
+		return (await import('./home.js')).default([], {});
+	}
+
 	if (help === true || word === 'help' || name === undefined) {
 		process.stdout.write(helpText(name) + '\n');
 		return 0;

@@ -33,10 +33,19 @@ export const flags = {
 	},
 	sandbox: {type: 'string', value: '<kind>', help: 'auto, bwrap, unshare, sandbox-exec or none'},
 	resume: {type: 'boolean', help: 'Go on with the latest run'},
-	run: {type: 'string', value: '<run>', help: 'With --resume: go on with this run'},
+	run: {type: 'string', value: '<run>', help: 'This run, by its id or folder, and not the latest'},
 	dryRun: {type: 'boolean', help: 'Show trials, keys, prices and sandbox; run nothing'},
 	plain: {type: 'boolean', help: 'Print lines, even on a terminal'},
 	json: {type: 'boolean', help: 'Print JSON'},
+	format: {type: 'string', value: '<format>', help: 'text, json, markdown, csv or junit'},
+	output: {
+		type: 'string', isMultiple: true, value: '<file>', help: 'Write a report here, in --format or as the extension says',
+	},
+	detach: {type: 'boolean', help: 'Run in the background, and outlive the terminal'},
+	trial: {type: 'string', value: '<id>', help: 'One trial: its details, transcript and diff'},
+	try: {type: 'string', value: '<n>', help: 'With --trial: an earlier try of it'},
+	all: {type: 'boolean', help: 'Stop the whole run; it can be resumed'},
+	failIfWorse: {type: 'boolean', help: 'Exit 1 if b\'s score is clearly worse than a\'s'},
 	template: {type: 'string', value: '<name>', help: 'bug-fix (the default) or blank'},
 } as const satisfies Record<string, Flag>;
 

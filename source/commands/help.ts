@@ -12,7 +12,10 @@ export function helpText(name: string | undefined): string {
 		return [
 			'Benchmark AI agents in a live terminal grid.',
 			'',
-			...aligned(Object.entries(commands).map(([word, {parameters, help}]) => [['trialgrid', word, ...parameters].join(' '), help])),
+			...aligned([
+				['trialgrid', 'Open the app on this folder\'s live run, or its history'],
+				...Object.entries(commands).map(([word, {parameters, help}]): [string, string] => [['trialgrid', word, ...parameters].join(' '), help]),
+			]),
 			'',
 			'To begin:  trialgrid init my-bench && trialgrid run my-bench',
 			'For flags: trialgrid <command> --help',

@@ -18,7 +18,7 @@ function read<Value>(flag: string, text: string | undefined, expected: string, p
 	return value;
 }
 
-function readCount(flag: string, text: string | undefined, most: number): number | undefined {
+export function readCount(flag: string, text: string | undefined, most: number): number | undefined {
 	return read(flag, text, `a whole number from 1 to ${most}`, digits => /^[1-9]\d*$/.test(digits) && Number(digits) <= most ? Number(digits) : undefined);
 }
 

@@ -2,20 +2,39 @@ import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
 import {listRuns} from '../journal/find-run.js';
+import {runsDirectory} from '../journal/layout.js';
 import {resultJson} from '../reports/json.js';
-import {summaryLines} from '../reports/summary.js';
-import type {RunState} from '../results/state.js';
+import {summaryLines, type Depth} from '../reports/summary.js';
+import type {RunFeed} from '../results/feed.js';
 import {shellWord, shownPath} from '../support/paths.js';
 import {safeJson} from '../support/safe-text.js';
-import {outputWidth, print} from './output.js';
+import {writeFiles, type Destinations, type Format} from './destinations.js';
+import {outputWidth} from './output.js';
 
-export function printResult(state: RunState, directory: string, asJson: boolean | undefined): void {
-	print(asJson ? safeJson(resultJson(state)) : summaryLines(state, outputWidth(), resumeCommand(directory)).join('\n'));
+type Reported = Pick<RunFeed, 'state' | 'directory'>;
+
+export async function printResult(run: Reported, format: Format, depth: Depth): Promise<void> {
+	process.stdout.write(await render(run, format, outputWidth(), depth));
+}
+
+export async function saveResult(run: Reported, destinations: Destinations): Promise<void> {
+	await writeFiles(destinations, async (format, width) => render(run, format, width, 'full'));
+}
+
+/** A format's library is loaded only when it is asked for. */
+async function render({state, directory}: Reported, format: Format, width: number, depth: Depth): Promise<string> {
+	return {
+		text: async () => summaryLines(state, width, depth, resumeCommand(directory)).join('\n') + '\n',
+		json: async () => safeJson(resultJson(state)) + '\n',
+		markdown: async () => (await import('../reports/formats/markdown.js')).resultMarkdown(state),
+		csv: async () => (await import('../reports/formats/csv.js')).resultCsv(state),
+		junit: async () => (await import('../reports/formats/junit.js')).resultJunit(state),
+	}[format]();
 }
 
 function resumeCommand(directory: string): string {
 	const root = path.resolve(directory, '../../..');
-	const latest = listRuns(root).at(-1);
+	const latest = path.dirname(directory) === runsDirectory(root) ? listRuns(root).at(-1) : undefined;
 	const bench = latest && root !== fs.realpathSync(process.cwd()) ? [shownPath(root)] : [];
 	const run = latest === directory ? [] : ['--run', latest ? path.basename(directory) : shownPath(directory)];
 	return ['trialgrid', 'run', ...bench, '--resume', ...run].map(word => shellWord(word)).join(' ');

@@ -1,4 +1,4 @@
-import {exitCodes} from '../results/exit-code.js';
+import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
 import {printProblem} from './output.js';
 

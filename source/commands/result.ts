@@ -1,20 +1,32 @@
-import process from 'node:process';
-import {findRun, nearestRunsRoot} from '../journal/find-run.js';
-import {exitCodeOf} from '../results/exit-code.js';
 import {checkGates} from '../results/gates.js';
-import {openRun} from '../stored/open-run.js';
+import {exitCodeOf} from '../results/exit-code.js';
+import {StoredRun} from '../stored/open-run.js';
+import {InputError} from '../support/input-error.js';
+import {chooseRun} from './choose-run.js';
 import type {Action} from './commands.js';
+import {allFormats, readDestinations} from './destinations.js';
 import {readGates} from './overrides.js';
-import {printResult} from './print-result.js';
+import {printResult, saveResult} from './print-result.js';
+import {printTrial} from './print-trial.js';
 
 const result: Action = async ([name], flags) => {
-	const directory = findRun(name, nearestRunsRoot(process.cwd()));
-	const state = openRun(directory);
-	const {settings, measures} = state.plan;
+	if (flags.trial === undefined ? flags.try : flags.output ?? flags.min ?? flags.max) {
+		throw new InputError(flags.trial ? '--trial prints one trial, so it takes no --output, --min or --max.' : '--try names a try of --trial, which is missing.');
+	}
+
+	const destinations = readDestinations(flags, flags.trial ? ['text', 'json'] : allFormats);
+	const run = new StoredRun(chooseRun(name));
+	if (flags.trial) {
+		await printTrial(run, flags.trial, flags.try, destinations.screen === 'json');
+		return 0;
+	}
+
+	const {settings, measures} = run.state.plan;
 	settings.gates = readGates(flags) ?? settings.gates;
 	checkGates(settings.gates, measures);
-	printResult(state, directory, flags.json);
-	return exitCodeOf(state);
+	await printResult(run, destinations.screen, 'full');
+	await saveResult(run, destinations);
+	return exitCodeOf(run.state);
 };
 
 export default result;

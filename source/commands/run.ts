@@ -1,15 +1,23 @@
 import process from 'node:process';
-import {prepareRun} from '../launch/prepare-run.js';
+import {serveRun} from '../control/server.js';
+import {prepareRun, type PreparedRun} from '../launch/prepare-run.js';
 import {printProgress} from '../reports/plain-progress.js';
-import {exitCodeOf, exitCodes} from '../results/exit-code.js';
+import {exitCodes} from '../support/exit-codes.js';
+import {exitCodeOf} from '../results/exit-code.js';
 import type {Run} from '../runner/run.js';
-import {InputError} from '../support/input-error.js';
+import {InputError, messageOf} from '../support/input-error.js';
+import {aroundSuspension} from '../support/job-control.js';
 import type {Action} from './commands.js';
+import {allFormats, readDestinations, type Destinations} from './destinations.js';
+import {
+	checkLauncherWaits, detach, isDetached, leaveLauncher,
+} from './detach.js';
 import {dryRunLines} from './dry-run.js';
-import type {Flags} from './flags.js';
-import {print, printAside, printProblem} from './output.js';
+import {
+	hasTerminal, print, printAside, printProblem,
+} from './output.js';
 import {readOverrides} from './overrides.js';
-import {printResult} from './print-result.js';
+import {printResult, saveResult} from './print-result.js';
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -18,32 +26,41 @@ const runCommand: Action = async ([directory], flags) => {
 		throw new InputError('--run names the run for --resume, which is missing.');
 	}
 
-	const prepared = await prepareRun({directory, overrides: readOverrides(flags), resume: flags.resume ? flags.run ?? true : undefined});
+	const overrides = readOverrides(flags);
+	const destinations = readDestinations(flags, allFormats);
+	if (flags.detach && !flags.dryRun && !isDetached) {
+		return detach(destinations.screen === 'json');
+	}
+
+	const prepared = await prepareRun({directory, overrides, resume: flags.resume ? flags.run ?? true : undefined});
 	const {warnings, problems} = prepared.preflight;
 	try {
 		for (const warning of warnings) {
 			printProblem('warning', warning);
 		}
 
-		if (flags.dryRun) {
-			print(...dryRunLines(prepared));
-			if (problems.length > 0) {
-				throw new InputError(problems.join('\n'));
-			}
-
-			return exitCodes.fine;
+		if (!flags.dryRun) {
+			return await runToTheEnd(prepared, destinations, hasTerminal() && !flags.plain && destinations.screen === 'text');
 		}
 
-		const run = await prepared.open();
-		await watchToTheEnd(run, flags, {warnings, cleanUp: prepared.close});
-		printResult(run.state, run.directory, flags.json);
-		return exitCodeOf(run.state);
+		print(...dryRunLines(prepared));
+		if (problems.length > 0) {
+			throw new InputError(problems.join('\n'));
+		}
+
+		return exitCodes.fine;
 	} finally {
 		await prepared.close();
 	}
 };
 
-async function watchToTheEnd(run: Run, flags: Flags, {warnings, cleanUp}: {warnings: string[]; cleanUp: () => Promise<void>}): Promise<void> {
+async function runToTheEnd(prepared: PreparedRun, destinations: Destinations, inApp: boolean): Promise<number> {
+	const app = inApp ? await import('../app/show-app.js') : undefined;
+	if (isDetached) {
+		checkLauncherWaits();
+	}
+
+	const run = await prepared.open();
 	const leave = new AbortController();
 	for (const signal of signals) {
 		process.on(signal, () => {
@@ -52,19 +69,50 @@ async function watchToTheEnd(run: Run, flags: Flags, {warnings, cleanUp}: {warni
 		});
 	}
 
-	const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
-	if (hasTerminal && !flags.plain && !flags.json) {
-		const {showApp} = await import('../app/show-app.js');
-		// The app may stay open for hours on the results: the workers and the run's claim must not.
-		await Promise.all([showApp(run, {warnings, signal: leave.signal}), run.start().then(cleanUp)]);
-		return;
+	const warnings = [...prepared.preflight.warnings];
+	const stopServing = await serveRun(run).catch((error: unknown) => {
+		warnings.push(`No other process can command this run: ${messageOf(error)}`);
+		printProblem('warning', warnings.at(-1)!);
+	});
+	if (isDetached) {
+		leaveLauncher(run.directory);
 	}
 
-	const progress = flags.json ? printAside : print;
-	const stop = printProgress(run, progress);
+	const progress = destinations.screen === 'text' ? print : printAside;
+	let stopLines = app ? undefined : showLines(run, progress);
+	// A fault in the screen is no reason to lose the run.
+	const shown = app?.showApp(run, {warnings, signal: leave.signal, isOwner: true}).catch((error: unknown) => {
+		printProblem('warning', `The app failed, and the run goes on without it.\n${error instanceof Error ? error.stack : String(error)}`);
+		stopLines = showLines(run, progress);
+	});
+
+	// The app may stay open for hours on the results: the workers, the claim and the reports must not wait for it.
 	await run.start();
-	stop();
-	progress('');
+	const [saved] = await Promise.allSettled([saveResult(run, destinations)]);
+	stopServing?.();
+	await prepared.close();
+	await shown;
+	stopLines?.();
+	await printResult(run, destinations.screen, 'brief');
+	if (saved.status === 'rejected') {
+		throw saved.reason as Error;
+	}
+
+	return exitCodeOf(run.state);
+}
+
+function showLines(run: Run, write: (line: string) => void): () => void {
+	const stopPrinting = printProgress(run, write);
+	const stopListening = aroundSuspension(stop => {
+		run.send({type: 'suspend', isSuspended: true});
+		stop();
+		run.send({type: 'suspend', isSuspended: false});
+	});
+	return () => {
+		stopPrinting();
+		stopListening();
+		write('');
+	};
 }
 
 export default runCommand;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import {limits} from '../plan/limits.js';
 import {overridesSchema, planSchema, settingsSchema} from '../plan/plan.js';
 
 const faultSchema = z.object({
@@ -19,10 +20,15 @@ export const tokensSchema = z.object({
 
 export const commandSchema = z.discriminatedUnion('type', [
 	z.object({type: z.literal('abort'), trial: z.string()}),
+	z.object({type: z.literal('abort-cell'), cell: z.number()}),
+	z.object({type: z.literal('retry'), trials: z.array(z.string())}),
+	z.object({type: z.literal('concurrency'), value: z.number().int().min(1).max(limits.concurrency)}),
 	z.object({type: z.literal('pause')}),
 	z.object({type: z.literal('unpause')}),
 	z.object({type: z.literal('stop')}),
 	z.object({type: z.literal('interrupt'), signal: z.string()}),
+	/** The runner's process is about to be stopped by Ctrl-Z, or has been continued. */
+	z.object({type: z.literal('suspend'), isSuspended: z.boolean()}),
 ]);
 
 /** The conditions of one stretch of a run: from its start, or from a resume. */
@@ -43,7 +49,10 @@ const evidenceSchema = z.object({
 	problem: z.string().optional(),
 });
 
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) => z.object({type: z.literal(type), at: z.number(), ...shape});
+// The last moment that a Date can hold.
+const time = z.number().min(0).max(8.64e15);
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) => z.object({type: z.literal(type), at: time, ...shape});
 
 export const eventSchema = z.discriminatedUnion('type', [
 	event('run-started', {

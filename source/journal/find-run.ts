@@ -5,11 +5,19 @@ import {suggest} from '../support/nearest.js';
 import {ancestorsOf, shownPath} from '../support/paths.js';
 import {journalFile, runsDirectory} from './layout.js';
 
+/** Where a folder keeps its runs: a bench, under .bench; a download from CI, in itself. */
+export function runsFolderOf(root: string): string {
+	return fs.existsSync(runsDirectory(root)) ? runsDirectory(root) : root;
+}
+
+export function runsIn(folder: string): string[] {
+	const names = fs.existsSync(folder) ? fs.readdirSync(folder).toSorted() : [];
+	return names.map(name => path.join(folder, name)).filter(run => isRun(run));
+}
+
 /** Oldest first. */
-export function listRuns(benchRoot: string): string[] {
-	const directory = runsDirectory(benchRoot);
-	const names = fs.existsSync(directory) ? fs.readdirSync(directory).toSorted() : [];
-	return names.map(name => path.join(directory, name)).filter(run => isRun(run));
+export function listRuns(root: string): string[] {
+	return isRun(root) ? [root] : runsIn(runsFolderOf(root));
 }
 
 /** The nearest folder, from this one up, that has stored runs. */
@@ -29,7 +37,7 @@ export function findRun(name: string | undefined, benchRoot: string): string {
 		throw new InputError(`There are no runs in ${place}${name === undefined ? '' : `, and no folder "${name}"`}. Start one with "trialgrid run", or name a bench's or a run's folder.`);
 	}
 
-	const matching = name === undefined || name === 'latest' ? runs.slice(-1) : runs.filter(run => path.basename(run).startsWith(name) || path.basename(run).endsWith(name));
+	const matching = name === undefined || name === 'latest' ? runs.slice(-1) : runs.filter(run => isNamed(run, name));
 	if (matching.length === 1) {
 		return matching[0]!;
 	}
@@ -38,6 +46,15 @@ export function findRun(name: string | undefined, benchRoot: string): string {
 	throw new InputError(matching.length > 0 ? `"${name}" could be any of ${ids.slice(0, 8).join(', ')}.` : `There is no run "${name}". ${suggest(name!, ids)}`);
 }
 
+export function isNamed(run: string, name: string): boolean {
+	return path.basename(run).startsWith(name) || path.basename(run).endsWith(name);
+}
+
+/** A pipe or a device in a journal's place would hang whoever read it. */
 function isRun(directory: string): boolean {
-	return fs.existsSync(journalFile(directory));
+	try {
+		return fs.statSync(journalFile(directory)).isFile();
+	} catch {
+		return false;
+	}
 }

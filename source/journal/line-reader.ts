@@ -1,6 +1,10 @@
 import fs from 'node:fs';
+import {InputError} from '../support/input-error.js';
+import {shownPath} from '../support/paths.js';
 
-const blockBytes = 256 * 1024;
+const blockBytes = 32 * 1024;
+// Far more than the plan of the largest run.
+const longestLineBytes = 256 * 1024 * 1024;
 
 /** Reads a file that is only ever appended to. A last line without its newline is left for later. */
 export class LineReader {
@@ -33,6 +37,9 @@ export class LineReader {
 
 				partial.push(block.subarray(start));
 				position += block.length;
+				if (position - this.offset > longestLineBytes) {
+					throw new InputError(`${shownPath(this.file)}:${this.lineNumber + 1}: This line is damaged: it has no end.`);
+				}
 			}
 		} finally {
 			fs.closeSync(descriptor);

@@ -1,11 +1,14 @@
+import type {Plan} from '../plan/plan.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
+import {checkPlan} from './check-plan.js';
 import {eventSchema, type RunEvent} from './events.js';
 import {journalFile, journalFormat} from './layout.js';
 import {LineReader} from './line-reader.js';
 
 export class JournalReader {
 	readonly #lines: LineReader;
+	#plan: Plan | undefined;
 
 	constructor(runDirectory: string) {
 		this.#lines = new LineReader(journalFile(runDirectory));
@@ -16,16 +19,30 @@ export class JournalReader {
 	}
 
 	/** Hands over each event appended since the last call. Whatever `take` throws is reported with the line. */
-	read(take: (event: RunEvent) => void): void {
+	read(take: (event: RunEvent) => void, most = Number.POSITIVE_INFINITY): void {
 		for (const line of this.#lines.newLines()) {
 			try {
 				if (line.trim() !== '') {
-					take(parseEvent(line));
+					take(this.#checked(parseEvent(line)));
+					if (--most === 0) {
+						return;
+					}
 				}
 			} catch (error) {
 				throw new InputError(`${shownPath(this.#lines.file)}:${this.#lines.lineNumber}: ${messageOf(error)}`);
 			}
 		}
+	}
+
+	#checked(event: RunEvent): RunEvent {
+		if (event.type === 'run-started') {
+			this.#plan = event.plan;
+			checkPlan(event.plan);
+		} else if (event.type === 'run-resumed' && this.#plan) {
+			checkPlan({...this.#plan, settings: event.settings});
+		}
+
+		return event;
 	}
 }
 

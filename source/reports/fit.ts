@@ -2,19 +2,29 @@ import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
-export {default as widthOf} from 'string-width';
+// Our own colours, and the signs that we draw with, each one column wide.
+// eslint-disable-next-line no-control-regex
+const colourCodes = /\u001B\[\d+m/g;
+const narrow = /^[ -~·×–…←-↓↻─-▟▸▾◂●⚑✓✗⠀-⣿]*$/;
+
+/** Splitting text into graphemes is slow, and most of a frame has no need of it. */
+export function widthOf(text: string): number {
+	const bare = text.replaceAll(colourCodes, '');
+	return narrow.test(bare) ? bare.length : stringWidth(bare);
+}
 
 export function cut(text: string, width: number, position: 'start' | 'middle' | 'end' = 'end'): string {
-	return stringWidth(text) <= width ? text : cliTruncate(text, width, {position});
+	return widthOf(text) <= width ? text : cliTruncate(text, Math.max(0, width), {position});
 }
 
 /** Exactly `width` columns. */
 export function fit(text: string, width: number, align: 'left' | 'right' = 'left'): string {
 	const shown = cut(text, width);
-	const padding = ' '.repeat(Math.max(0, width - stringWidth(shown)));
+	const padding = ' '.repeat(Math.max(0, width - widthOf(shown)));
 	return align === 'left' ? shown + padding : padding + shown;
 }
 
-export function wrap(text: string, width: number): string[] {
-	return Number.isFinite(width) ? wrapAnsi(text, Math.max(1, width), {hard: true, trim: true}).split('\n') : text.split('\n');
+/** Without `trim`, indentation stays, as code needs. */
+export function wrap(text: string, width: number, {trim = true} = {}): string[] {
+	return text.split('\n').flatMap(line => !Number.isFinite(width) || widthOf(line) <= width ? line : wrapAnsi(line, Math.max(1, width), {hard: true, trim}).split(/\n ?/));
 }

@@ -1,6 +1,6 @@
 import {journalFormat} from '../journal/layout.js';
-import {slotsInOrder, trialId} from '../plan/trial-id.js';
-import {runCoverage, summarizeCell} from '../results/cell-summary.js';
+import {slotsInOrder, trialId, type Slot} from '../plan/trial-id.js';
+import {costPerTrial, runCoverage, summarizeCell} from '../results/cell-summary.js';
 import {testGates} from '../results/gates.js';
 import {
 	costOf, noSpend, roundUsd, type Spend,
@@ -43,22 +43,25 @@ export function resultJson(state: RunState) {
 			...summarizeCell(state, index),
 			tokens: tokensOf(state.cells[index]!.spend),
 			costUsd: costOf(state.cells[index]!.spend),
+			costPerTrialUsd: costPerTrial(state, index),
 			judgeCostUsd: costOf(state.cells[index]!.judgeSpend),
 			pretendPrice: engine?.provider === 'mock',
 			stopped: state.cells[index]!.stoppedBecause ?? null,
 		})),
-		trials: [...slotsInOrder(plan)].map(slot => {
-			const trial = trialAt(state, slot);
-			const id = trialId(slot);
-			return {
-				id,
-				cell: plan.cells[slot.cell]!.id,
-				task: plan.tasks[slot.task]!.id,
-				attempt: slot.attempt,
-				...tryJson(trial?.latest, `trials/${id}/try-${(trial?.earlier.length ?? 0) + 1}`),
-				earlierTries: trial?.earlier.map((earlier, index) => tryJson(earlier, `trials/${id}/try-${index + 1}`)) ?? [],
-			};
-		}),
+		trials: [...slotsInOrder(plan)].map(slot => trialJson(state, slot)),
+	};
+}
+
+export function trialJson(state: RunState, slot: Slot) {
+	const trial = trialAt(state, slot);
+	const id = trialId(slot);
+	return {
+		id,
+		cell: state.plan.cells[slot.cell]!.id,
+		task: state.plan.tasks[slot.task]!.id,
+		attempt: slot.attempt,
+		...tryJson(trial?.latest, `trials/${id}/try-${(trial?.earlier.length ?? 0) + 1}`),
+		earlierTries: trial?.earlier.map((earlier, index) => tryJson(earlier, `trials/${id}/try-${index + 1}`)) ?? [],
 	};
 }
 

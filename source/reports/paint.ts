@@ -21,5 +21,6 @@ export const paint = {
 	warning: colours.yellow,
 	active: colours.cyan,
 	money: colours.magenta,
+	other: colours.blue,
 	key: (text: string): string => styles.bold(colours.cyan(text)),
 } satisfies Record<string, Paint>;

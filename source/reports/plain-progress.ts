@@ -1,68 +1,148 @@
+import type {Command, RunEvent} from '../journal/events.js';
 import {slotOf, trialCount} from '../plan/trial-id.js';
-import type {Doing, RunFeed} from '../results/feed.js';
-import {elapsedMs, ranUnsandboxed, trialAt} from '../results/state.js';
+import {summarizeCell} from '../results/cell-summary.js';
+import type {RunFeed} from '../results/feed.js';
+import {flagOf, remainingMs} from '../results/live.js';
+import {
+	abortedByHand, elapsedMs, ranUnsandboxed, trialAt,
+} from '../results/state.js';
 import {formatClock, formatDuration} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
 import {activityText} from './activity-text.js';
+import {paint} from './paint.js';
 import {sizeText} from './plan-text.js';
 import {
-	costText, glyphOf, outcomeText, trialName,
+	benchText, costText, glyphOf, outcomeText, scoreText, trialName,
 } from './wording.js';
 
 // Past this many lines of a kind, a log is better served by a count now and then.
 const mostLinesOfKind = 200;
-const heartbeatMs = 15_000;
+const mostCellsInMilestone = 8;
+const lookEveryMs = 1000;
+
+/** Lines come less often as a run grows old, but never so seldom that CI takes it for hung. */
+const heartbeatMs = (ageMs: number): number => Math.min(300_000, Math.max(15_000, ageMs / 10));
 
 /** Prints a run's progress as lines that never change. Returns the way to stop. */
 export function printProgress(feed: RunFeed, print: (line: string) => void): () => void {
-	const {state} = feed;
-	const {plan} = state;
-	const total = trialCount(plan);
-	const printed = {score: total > mostLinesOfKind ? mostLinesOfKind : 0, fault: 0, wait: 0};
-	const announced = new WeakSet<Doing>();
-	const position = (): string => `[${String(state.endedTrials).padStart(String(total).length)}/${total}]`;
-
-	const heartbeat = setInterval(() => {
-		const now = Date.now();
-		const [oldest] = state.running.values();
-		const activity = oldest && feed.activity.get(oldest.id);
-		const longest = activity ? `; longest ${trialName(plan, oldest)}: ${activityText(activity, now)}` : '';
-		print(`${position()} ${formatClock(elapsedMs(state, now))} in, ${costText(state.spend)} spent, ${state.running.size} running${longest}`);
-	}, heartbeatMs).unref();
-
-	function printSome(kind: keyof typeof printed, line: () => string): void {
-		if (printed[kind]++ < mostLinesOfKind) {
-			print(line());
-			heartbeat.refresh();
-		}
-	}
-
-	print(`${safeLine(`${plan.bench.name} ${plan.bench.version}`)}: ${sizeText(plan)}, ${ranUnsandboxed(state) ? 'no sandbox' : `sandbox ${state.conditions.at(-1)!.sandbox}`}`);
+	const log = new ProgressLog(feed, print);
+	const timer = setInterval(() => {
+		log.look(Date.now());
+	}, lookEveryMs).unref();
 	const unsubscribe = feed.subscribe(event => {
-		if (event?.type === 'trial-ended') {
-			const trial = trialAt(state, slotOf(event.trial, plan)!)!;
-			const {latest} = trial;
-			const [glyph, colour] = glyphOf(latest, plan.measures[0]);
-			printSome(latest.fault ? 'fault' : 'score', () => [
-				`${position()} ${colour(glyph)} ${trialName(plan, trial)}`,
-				formatDuration(latest.durationMs),
-				costText(latest.spend),
-				outcomeText(latest).slice(0, 400),
-			].join('  '));
-		} else if (event?.type === 'cell-stopped') {
-			print(`${position()} ${safeLine(plan.cells[event.cell]!.id)} is stopped: every trial of it would fail the same way.`);
-		}
-
-		for (const [id, activity] of event ? [] : feed.activity) {
-			if (activity.doing.kind === 'retry' && !announced.has(activity.doing)) {
-				announced.add(activity.doing);
-				printSome('wait', () => `${position()} … ${trialName(plan, slotOf(id, plan)!)}  ${activityText(activity, Date.now())}`);
-			}
+		if (event) {
+			log.note(event);
+		} else {
+			log.noteWaits();
 		}
 	});
 
 	return () => {
-		clearInterval(heartbeat);
+		clearInterval(timer);
 		unsubscribe();
 	};
+}
+
+class ProgressLog {
+	readonly #printed = {
+		score: 0, fault: 0, wait: 0, flag: 0,
+	};
+
+	/** By try: the end of the last wait that was announced, and whether a flag was. */
+	readonly #waits = new WeakMap<object, number | undefined>();
+	readonly #flagged = new WeakSet();
+	#lastLineAt = Date.now();
+	#milestone = 0;
+
+	constructor(private readonly feed: RunFeed, private readonly print: (line: string) => void) {
+		const {state} = feed;
+		print(`${benchText(state.plan)}: ${sizeText(state.plan)}, ${ranUnsandboxed(state) ? 'no sandbox' : `sandbox ${state.conditions.at(-1)!.sandbox}`}`);
+	}
+
+	note(event: RunEvent): void {
+		const {state, state: {plan}} = this.feed;
+		if (event.type === 'trial-ended') {
+			const trial = trialAt(state, slotOf(event.trial, plan)!)!;
+			const {latest} = trial;
+			const isLarge = trialCount(plan) > mostLinesOfKind;
+			const [glyph, colour] = glyphOf(latest, plan.measures[0]);
+			if (latest.fault ?? !isLarge) {
+				const parts = [`${colour(glyph)} ${trialName(plan, trial)}`, formatDuration(latest.durationMs), costText(latest.spend), outcomeText(latest).slice(0, 400)];
+				this.#saySome(latest.fault ? 'fault' : 'score', parts.join('  '));
+			}
+
+			const milestone = Math.floor(state.endedTrials / trialCount(plan) * 20);
+			if (isLarge && milestone > this.#milestone) {
+				this.#milestone = milestone;
+				this.#say(this.#standing(Date.now()) + this.#scores());
+			}
+		} else if (event.type === 'cell-stopped') {
+			this.#say(`${safeLine(plan.cells[event.cell]!.id)} is stopped: ${event.reason === abortedByHand ? 'aborted by hand' : 'every trial of it would fail the same way'}.`);
+		} else if (event.type === 'command-received' && commandText(event.command)) {
+			this.#say(commandText(event.command)!);
+		}
+	}
+
+	noteWaits(): void {
+		const {state, activity} = this.feed;
+		for (const [id, {doing}] of activity) {
+			const trial = doing.kind === 'retry' ? state.running.get(id) : undefined;
+			if (trial && (!this.#waits.has(trial.latest) || this.#waits.get(trial.latest) !== doing.until)) {
+				this.#waits.set(trial.latest, doing.until);
+				this.#saySome('wait', `… ${trialName(state.plan, trial)}  ${activityText(activity.get(id)!, Date.now())}`);
+			}
+		}
+	}
+
+	look(now: number): void {
+		const {state, activity} = this.feed;
+		for (const trial of state.running.values()) {
+			const flag = this.#flagged.has(trial.latest) ? undefined : flagOf(this.feed, trial, now);
+			if (flag) {
+				this.#flagged.add(trial.latest);
+				this.#saySome('flag', `${paint.bad('⚑')} ${trialName(state.plan, trial)}  ${safeLine(flag)}  (trialgrid abort ${trial.id})`);
+			}
+		}
+
+		if (now - this.#lastLineAt >= heartbeatMs(elapsedMs(state, now))) {
+			const [oldest] = state.running.values();
+			const longest = oldest && activity.get(oldest.id);
+			this.#say(this.#standing(now) + (longest ? `; longest ${trialName(state.plan, oldest)}: ${activityText(longest, now)}` : ''));
+		}
+	}
+
+	#standing(now: number): string {
+		const {state} = this.feed;
+		const left = remainingMs(state, now);
+		const outlook = state.paused ? ', paused' : (left ? `, about ${formatClock(left + 999)} left` : '');
+		return `${formatClock(elapsedMs(state, now))} in, ${costText(state.spend)} spent, ${state.running.size} running${outlook}`;
+	}
+
+	#scores(): string {
+		const {state, state: {plan: {cells, measures: [score]}}} = this.feed;
+		return score && cells.length <= mostCellsInMilestone ? cells.map(({id}, cell) => `; ${safeLine(id)} ${scoreText(score, summarizeCell(state, cell).measures[score.name]!)}`).join('') : '';
+	}
+
+	#saySome(kind: 'score' | 'fault' | 'wait' | 'flag', line: string): void {
+		const count = ++this.#printed[kind];
+		if (count <= mostLinesOfKind + 1) {
+			this.#say(count > mostLinesOfKind ? `Further ${kind}s are not listed here.` : line);
+		}
+	}
+
+	#say(line: string): void {
+		const {plan, endedTrials} = this.feed.state;
+		const total = String(trialCount(plan));
+		this.#lastLineAt = Date.now();
+		this.print(`[${String(endedTrials).padStart(total.length)}/${total}] ${line}`);
+	}
+}
+
+/** For the commands that leave no other line. */
+function commandText(command: Command): string | undefined {
+	if (command.type === 'pause' || command.type === 'unpause') {
+		return command.type === 'pause' ? 'Paused by hand.' : 'Going on.';
+	}
+
+	return command.type === 'concurrency' ? `Now ${command.value} at once.` : undefined;
 }

@@ -5,6 +5,8 @@ export type Column = {
 	title: string;
 	cells: string[];
 	align?: 'left' | 'right';
+	/** A drawing, which only a terminal shows. */
+	isChart?: boolean;
 	/** Columns with a rank are dropped where there is no room, the highest first. */
 	dropRank?: number;
 };
@@ -12,9 +14,18 @@ export type Column = {
 const gap = 2;
 const narrowestName = 12;
 
+export function columnWidth({title, cells}: Column): number {
+	let width = widthOf(title);
+	for (const cell of cells) {
+		width = Math.max(width, widthOf(cell));
+	}
+
+	return width;
+}
+
 /** A header and rows, no wider than `width`. The first column holds names, and is shortened last. */
 export function table(all: Column[], width: number): string[] {
-	let columns = all.map(column => ({...column, width: Math.max(widthOf(column.title), ...column.cells.map(cell => widthOf(cell)))}));
+	let columns = all.map(column => ({...column, width: columnWidth(column)}));
 	const excess = (): number => columns.reduce((total, column) => total + column.width + gap, -gap) - width;
 	const names = columns[0]!;
 	for (const column of columns.filter(({dropRank}) => dropRank).toSorted((a, b) => b.dropRank! - a.dropRank!)) {

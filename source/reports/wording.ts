@@ -6,16 +6,16 @@ import {missingEntries, type Coverage} from '../results/cell-summary.js';
 import type {MeasureSummary} from '../results/measure-summary.js';
 import {costOf, type Spend} from '../results/spend.js';
 import type {Interval} from '../results/statistics.js';
-import type {Try} from '../results/state.js';
+import type {RunState, Try} from '../results/state.js';
+import type {TaskScore} from '../results/task-scores.js';
 import {formatNumber, formatPercent, formatUsd} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
+import {level} from './bars.js';
 import {paint, type Paint} from './paint.js';
 
 export const badges: Record<Fault['kind'], string> = {
 	boot: 'B', timeout: 'T', budget: '$', cancelled: 'C', process: 'P', protocol: '!', expect: 'E', unproven: 'U', indiscriminate: '=',
 };
-
-const shades = '▁▂▃▄▅▆▇█';
 
 /** How an ended trial shows, in one character. `scale` shades a number that has no range of its own. */
 export function glyphOf({fault, observations}: Try, score: Measure | undefined, scale?: Interval): [glyph: string, colour: Paint] {
@@ -37,8 +37,7 @@ export function glyphOf({fault, observations}: Try, score: Measure | undefined, 
 		return [labelGlyph(score.labels!.indexOf(value)), paint.active];
 	}
 
-	const [low, high] = score.range ?? scale ?? [0, 0];
-	return [shades[high > low ? Math.round((Number(value) - low) / (high - low) * (shades.length - 1)) : 3]!, paint.active];
+	return [level(Number(value), score.range ?? scale ?? [0, 0]), paint.active];
 }
 
 /** Small letters: capitals are the faults'. */
@@ -57,11 +56,29 @@ export function intervalText({type}: Measure, [low, high]: Interval): string {
 }
 
 /** A score never stands without its count, nor without its bounds once a trial is unscored. */
-export function scoreText(measure: Measure, {n, missing, mean, bounds, shares = {}}: MeasureSummary): string {
+export function scoreText(measure: Measure, {n, missing, mean, bounds, shares = {}}: Omit<MeasureSummary, 'interval'>): string {
 	const [label, share] = Object.entries(shares).toSorted((a, b) => b[1] - a[1])[0] ?? [];
 	const value = mean === null ? label && `${formatPercent(share!)}% ${safeLine(label)}` : valueText(measure, mean);
 	const doubt = bounds ? intervalText(measure, bounds) : `${missing} unscored`;
 	return `${value === undefined ? '–' : paint.strong(value)}${n + missing > 0 ? ` of ${n}` : ''}${missing > 0 ? paint.warning(` (${doubt})`) : ''}`;
+}
+
+/** Passes out of scored trials; else the mean, or the commonest label. */
+export function taskScoreText({n, unscored, value, passed}: TaskScore): string {
+	const doubt = unscored > 0 ? paint.warning(` +${unscored}?`) : '';
+	if (value === null || passed === null) {
+		return (typeof value === 'number' ? formatNumber(value) : safeLine(value ?? '–')) + doubt;
+	}
+
+	return (passed === n ? paint.good : (passed === 0 ? paint.bad : paint.plain))(`${passed}/${n}`) + doubt;
+}
+
+export function statusText({status, reason}: RunState): string {
+	return `${status}${reason ? ` (${safeLine(reason)})` : ''}`;
+}
+
+export function benchText({bench}: Plan): string {
+	return safeLine(`${bench.name} ${bench.version}`);
 }
 
 export function costText(spend: Spend, pendingUsd = 0): string {

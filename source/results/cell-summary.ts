@@ -1,6 +1,7 @@
 import type {Fault} from '../journal/events.js';
 import {summarizeMeasure, valuesByTask, type MeasureSummary} from './measure-summary.js';
-import type {CellState, RunState} from './state.js';
+import {costOf, roundUsd} from './spend.js';
+import {trialsOf, type CellState, type RunState} from './state.js';
 
 export type MissingReason = Fault['kind'] | 'not-started';
 
@@ -68,4 +69,11 @@ function cellCoverage(state: RunState, cell: CellState): Coverage {
 	}
 
 	return coverage;
+}
+
+/** What the subject spent, over every try, for each trial that has started. */
+export function costPerTrial(state: RunState, cell: number): number | null {
+	const cost = costOf(state.cells[cell]!.spend);
+	const started = trialsOf(state, cell).length;
+	return cost === null || started === 0 ? null : roundUsd(cost / started);
 }

@@ -1,10 +1,7 @@
-import {runCoverage, summarizeCell, type MissingReason} from './cell-summary.js';
+import {exitCodes} from '../support/exit-codes.js';
+import {summarizeCell, type MissingReason} from './cell-summary.js';
 import {testGates} from './gates.js';
 import type {RunState} from './state.js';
-
-export const exitCodes = {
-	fine: 0, gateFailed: 1, badInput: 2, broken: 3, interrupted: 130,
-};
 
 const breakages: MissingReason[] = ['boot', 'process', 'protocol', 'expect', 'unproven', 'not-started'];
 
@@ -19,9 +16,13 @@ export function exitCodeOf(state: RunState): number {
 		return state.status !== 'running' && gates.every(({holds}) => holds) ? exitCodes.fine : exitCodes.gateFailed;
 	}
 
-	const {missing} = runCoverage(state);
-	const lacksScore = state.status !== 'running' && state.cells.some((_, cell) => scoredCount(state, cell) === 0);
-	return lacksScore || breakages.some(reason => missing[reason]) ? exitCodes.broken : exitCodes.fine;
+	return state.cells.some((_, cell) => isBroken(state, cell)) ? exitCodes.broken : exitCodes.fine;
+}
+
+/** The experiment failed in this cell, as against its subject. */
+export function isBroken(state: RunState, cell: number): boolean {
+	const {missing} = summarizeCell(state, cell).coverage;
+	return (state.status !== 'running' && scoredCount(state, cell) === 0) || breakages.some(reason => missing[reason]);
 }
 
 /** Trials with a value for the score; in a bench without measures, those that ran to their end. */

@@ -28,6 +28,8 @@ export type RunFeed = {
 	readonly directory: string;
 	readonly state: RunState;
 	readonly activity: ReadonlyMap<string, Activity>;
+	/** Why commands cannot reach the runner, where they cannot. */
+	readonly unreachable?: string;
 	/** The listener gets each event after the state has, and no event for a change of activity. */
 	subscribe: (listener: (event?: RunEvent) => void) => () => void;
 	send: (command: Command) => void;

@@ -1,10 +1,14 @@
 import {trialCount} from '../plan/trial-id.js';
 import type {Activity, RunFeed} from './feed.js';
-import type {RunState, Trial} from './state.js';
+import {peerKeys, type RunState, type Trial} from './state.js';
 
 const loopingAfter = 4;
 const silentAfterMs = 120_000;
 const nearBudgetShare = 0.8;
+const farPastPeers = 3;
+const fewestPeers = 2;
+// Among quick trials, a few seconds is many times the others and still no runaway.
+const shortestRunawayMs = 10_000;
 
 /** The estimates for every reply that is still streaming, in one cell or in all. */
 export function pendingSpend({state, activity}: RunFeed, cell?: number): Activity['pending'] {
@@ -28,7 +32,7 @@ export function remainingMs(state: RunState, now: number): number | undefined {
 	const meanMs = state.endedTrialsMs / state.endedTrials;
 	const perCell = trialCount(state.plan) / state.cells.length;
 	const neverToStart = state.cells.filter(cell => cell.stoppedBecause !== undefined).reduce((total, cell) => total + perCell - cell.trials.length, 0);
-	const waiting = state.budgetSpent ? 0 : Math.max(0, trialCount(state.plan) - state.endedTrials - state.running.size - neverToStart);
+	const waiting = state.budgetSpent ? 0 : Math.max(0, trialCount(state.plan) - state.endedTrials - state.running.size - neverToStart) + state.retrying.size;
 	// A trial that is past the mean is not about to end just because of that.
 	const left = [...state.running.values()].map(({latest}) => Math.max(meanMs / 4, meanMs - (now - latest.startedAt)));
 	return Math.max(0, ...left, ((waiting * meanMs) + left.reduce((total, ms) => total + ms, 0)) / state.plan.settings.concurrency);
@@ -45,10 +49,23 @@ export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): s
 		return `looping ×${repeated.times}: ${repeated.text}`;
 	}
 
-	if (now - heardAt > silentAfterMs && doing?.kind !== 'budget' && doing?.kind !== 'retry') {
+	const isWaiting = state.suspended || doing?.kind === 'budget' || doing?.kind === 'retry';
+	if (now - heardAt > silentAfterMs && !isWaiting) {
 		return `silent for ${Math.floor((now - heardAt) / 60_000)} min: ${doing?.text}`;
 	}
 
 	const {perTrialUsd = Number.POSITIVE_INFINITY} = state.plan.settings.budget;
-	return trial.latest.spend.knownUsd + (pending?.usd ?? 0) > perTrialUsd * nearBudgetShare ? 'near its budget' : undefined;
+	const usd = trial.latest.spend.knownUsd + (pending?.usd ?? 0);
+	return usd > perTrialUsd * nearBudgetShare ? 'near its budget' : pastItsPeers(state, trial, usd, isWaiting ? 0 : now - trial.latest.startedAt);
+}
+
+function pastItsPeers(state: RunState, trial: Trial, usd: number, milliseconds: number): string | undefined {
+	const peers = peerKeys(trial).map(key => state.peaks.get(key)).find(peaks => peaks && peaks.count >= fewestPeers);
+	if (peers && peers.usd > 0 && usd > peers.usd * farPastPeers) {
+		return `${Math.floor(usd / peers.usd)}× the cost of the task's other trials`;
+	}
+
+	return peers && milliseconds > Math.max(shortestRunawayMs, peers.workedMs * farPastPeers)
+		? `${Math.floor(milliseconds / Math.max(1, peers.workedMs))}× the time of the task's other trials`
+		: undefined;
 }

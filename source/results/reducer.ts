@@ -2,8 +2,10 @@ import type {EventOf, RunEvent} from '../journal/events.js';
 import {slotOf} from '../plan/trial-id.js';
 import {addSettled, noSpend, type Settled} from './spend.js';
 import {
-	slotIndex, trialAt, type RunState, type Trial, type Try,
+	peerKeys, slotIndex, trialAt, type RunState, type Trial, type Try,
 } from './state.js';
+
+const mostRecent = 60;
 
 /** The one way from events to results. It updates the state in place, so that an event costs the same in any size of run. */
 export function reduce(state: RunState | undefined, event: RunEvent): RunState {
@@ -25,10 +27,10 @@ export function reduce(state: RunState | undefined, event: RunEvent): RunState {
 }
 
 /** What a journal without an end means, once its runner is known to be dead. */
-export function markInterrupted(state: RunState): void {
+export function markInterrupted(state: RunState, reason = 'its runner died'): void {
 	if (state.status === 'running') {
 		handlers['run-ended'](state, {
-			type: 'run-ended', at: state.lastEventAt, status: 'interrupted', reason: 'its runner died',
+			type: 'run-ended', at: state.lastEventAt, status: 'interrupted', reason,
 		});
 	}
 }
@@ -40,6 +42,7 @@ function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState 
 		conditions: [conditions],
 		status: 'running',
 		paused: false,
+		suspended: false,
 		stoppedByHand: false,
 		budgetSpent: false,
 		startedAt: at,
@@ -50,6 +53,9 @@ function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState 
 			trials: [], spend: noSpend(), judgeSpend: noSpend(), revision: 0,
 		})),
 		running: new Map(),
+		retrying: new Set(),
+		recent: [],
+		peaks: new Map(),
 		openCalls: new Map(),
 		lastCall: 0,
 		endedTrials: 0,
@@ -60,12 +66,11 @@ function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState 
 
 const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: RunState, event: EventOf<Type>) => void} = {
 	'run-resumed'(state, {at, fingerprint, settings, conditions}) {
-		cutOffRunning(state);
+		endStretch(state);
 		state.plan = {...state.plan, fingerprint, settings};
 		state.conditions.push(conditions);
 		state.status = 'running';
 		state.reason = undefined;
-		state.paused = false;
 		state.stoppedByHand = false;
 		state.budgetSpent = false;
 		state.earlierMs += Math.max(0, state.lastEventAt - state.resumedAt);
@@ -97,6 +102,7 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		state.cells[slot.cell]!.trials[slotIndex(state, slot)] = trial;
 		state.cells[slot.cell]!.revision++;
 		state.running.set(id, trial);
+		state.retrying.delete(id);
 	},
 
 	'call-reserved'(state, {trial, call, role, usd}) {
@@ -133,6 +139,18 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		if (command.type === 'pause' || command.type === 'unpause') {
 			state.paused = command.type === 'pause';
 		}
+
+		if (command.type === 'suspend') {
+			state.suspended = command.isSuspended;
+		}
+
+		if (command.type === 'concurrency') {
+			state.plan = {...state.plan, settings: {...state.plan.settings, concurrency: command.value}};
+		}
+
+		for (const id of command.type === 'retry' ? command.trials : []) {
+			state.retrying.add(id);
+		}
 	},
 
 	'cell-stopped'(state, {cell, reason}) {
@@ -144,10 +162,9 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 	},
 
 	'run-ended'(state, {status, reason}) {
-		cutOffRunning(state);
+		endStretch(state);
 		state.status = status;
 		state.reason = reason;
-		state.paused = false;
 		for (const cell of state.cells) {
 			cell.revision++;
 		}
@@ -174,6 +191,18 @@ function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {
 	state.endedTrials++;
 	state.endedTrialsMs += trial.latest.durationMs;
 	state.cells[trial.cell]!.revision++;
+	state.recent = [trial, ...state.recent.slice(0, mostRecent - 1)];
+	for (const key of ending.fault ? [] : peerKeys(trial)) {
+		const {count = 0, workedMs = 0, usd = 0} = state.peaks.get(key) ?? {};
+		state.peaks.set(key, {count: count + 1, workedMs: Math.max(workedMs, trial.latest.durationMs - trial.latest.waitedMs), usd: Math.max(usd, trial.latest.spend.knownUsd)});
+	}
+}
+
+function endStretch(state: RunState): void {
+	cutOffRunning(state);
+	state.paused = false;
+	state.suspended = false;
+	state.retrying.clear();
 }
 
 /** After a crash: a call that was sent may have been billed, so its whole reservation stays held. */

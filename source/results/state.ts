@@ -34,6 +34,9 @@ export type CellState = {
 	revision: number;
 };
 
+/** The slowest and the dearest of some trials that ran to their end. */
+export type Peaks = {count: number; workedMs: number; usd: number};
+
 export type OpenCall = {trial: Trial; role: EventOf<'call-reserved'>['role']; usd: number | null};
 
 export type RunState = {
@@ -44,6 +47,7 @@ export type RunState = {
 	status: 'running' | EventOf<'run-ended'>['status'];
 	reason?: string;
 	paused: boolean;
+	suspended: boolean;
 	stoppedByHand: boolean;
 	budgetSpent: boolean;
 	startedAt: number;
@@ -53,6 +57,12 @@ export type RunState = {
 	lastEventAt: number;
 	cells: CellState[];
 	running: Map<string, Trial>;
+	/** Trials that a person asked to have redone, until they start. */
+	retrying: Set<string>;
+	/** The trials that ended last, newest first. */
+	recent: Trial[];
+	/** By `peerKeys`. */
+	peaks: Map<string, Peaks>;
 	openCalls: Map<number, OpenCall>;
 	lastCall: number;
 	/** Trials whose latest try has ended, and the time that those tries took. */
@@ -62,11 +72,20 @@ export type RunState = {
 	spend: Spend;
 };
 
+/** The message of an aborted trial's fault, and the reason that an aborted cell is stopped. */
+export const abortedByHand = 'Aborted by hand.';
+
 export const slotIndex = (state: RunState, {task, attempt}: Slot): number => ((attempt - 1) * state.plan.tasks.length) + task;
 
 export function trialAt(state: RunState, slot: Slot): Trial | undefined {
 	return state.cells[slot.cell]!.trials[slotIndex(state, slot)];
 }
+
+/** Whom a trial is measured against: its task's other trials in the same cell, else in any. */
+export const peerKeys = ({cell, task}: Slot): string[] => [`${task} in ${cell}`, String(task)];
+
+/** Those that have started. */
+export const trialsOf = (state: RunState, cell: number): Trial[] => state.cells[cell]!.trials.filter(trial => trial !== undefined);
 
 /** A score is never redone, nor a fault that the subject or a person caused: that would be choosing results. */
 export function mayRedo({latest: {fault}}: Trial): boolean {

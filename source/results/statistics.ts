@@ -5,13 +5,16 @@ export type Interval = [low: number, high: number];
 /** For each task, the values of its scored trials. */
 export type Sample = number[][];
 
-const z = 1.959_964;
+export const z = 1.959_964;
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 export const mean = (values: number[]): number => sum(values) / values.length;
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
-function squaredError(values: number[]): number {
+/** The 97.5th percentile. */
+export const studentT = (degreesOfFreedom: number): number => jstat.studentt.inv(0.975, degreesOfFreedom);
+
+export function squaredError(values: number[]): number {
 	const centre = mean(values);
 	return sum(values.map(value => (value - centre) ** 2));
 }
@@ -44,7 +47,7 @@ export function numberInterval(sample: Sample): Interval | undefined {
 		return;
 	}
 
-	const margin = jstat.studentt.inv(0.975, values.length - 1) * Math.sqrt(squaredError(values) / (values.length - 1) / values.length);
+	const margin = studentT(values.length - 1) * Math.sqrt(squaredError(values) / (values.length - 1) / values.length);
 	return [mean(values) - margin, mean(values) + margin];
 }
 
@@ -55,8 +58,8 @@ export function boundsOf(tasks: Array<{values: number[]; unscored: number}>, [lo
 }
 
 /** The chance that at least one of k tries passes, and that all k do. */
-export function passRates(sample: Sample): {k: number; passAtK: number; passHatK: number} {
-	let k = Number.POSITIVE_INFINITY;
+export function passRates(sample: Sample, mostTries = Number.POSITIVE_INFINITY): {k: number; passAtK: number; passHatK: number} {
+	let k = mostTries;
 	for (const values of sample) {
 		k = Math.min(k, values.length);
 	}

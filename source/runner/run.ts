@@ -11,12 +11,15 @@ import type {Plan} from '../plan/plan.js';
 import {trialId, type Slot} from '../plan/trial-id.js';
 import type {Activity, RunFeed} from '../results/feed.js';
 import {reduce} from '../results/reducer.js';
-import {trialAt, type RunState, type Try} from '../results/state.js';
+import {refusalOf} from '../results/refusal.js';
+import {
+	abortedByHand, trialAt, type RunState, type Try,
+} from '../results/state.js';
 import {messageOf} from '../support/input-error.js';
 import type {Secrets} from '../support/secrets.js';
 import type {Executor} from './executor.js';
 import {RunningTrial} from './running-trial.js';
-import {owedTrials} from './schedule.js';
+import {Schedule} from './schedule.js';
 
 export type RunOptions = {
 	directory: string;
@@ -39,10 +42,9 @@ export class Run implements RunFeed {
 	readonly activity = new Map<string, Activity>();
 	readonly #listeners = new Set<(event?: RunEvent) => void>();
 	readonly #trials = new Map<string, RunningTrial>();
-	readonly #owed: Generator<Slot>;
+	readonly #schedule: Schedule;
 	readonly #bank: Bank;
 	#busySlots = 0;
-	#next: Slot | undefined;
 	#halt: Ending | undefined;
 	#isJournalBroken = false;
 	#finish: (() => void) | undefined;
@@ -52,7 +54,7 @@ export class Run implements RunFeed {
 		const {budget} = state.plan.settings;
 		this.directory = directory;
 		this.state = state;
-		this.#owed = owedTrials(state);
+		this.#schedule = new Schedule(state);
 		this.#bank = {
 			ledger: new Ledger(budget, state.spend.knownUsd + state.spend.unsettledUsd),
 			prices,
@@ -78,15 +80,27 @@ export class Run implements RunFeed {
 	}
 
 	send(command: Command): void {
-		if (this.state.status !== 'running' || this.#halt) {
+		if (this.#halt ?? refusalOf(this.state, command)) {
 			return;
 		}
 
 		this.#emit({type: 'command-received', command});
-		if (command.type === 'abort') {
-			this.#trials.get(command.trial)?.fail({kind: 'cancelled', cause: 'person', message: 'Aborted by hand.'});
+		if (command.type === 'abort-cell') {
+			this.#onWiderFault('cell', command.cell, abortedByHand);
 		} else if (command.type === 'stop' || command.type === 'interrupt') {
 			this.#haltNow(command.type === 'stop' ? {status: 'stopped', reason: 'by hand'} : {status: 'interrupted', reason: command.signal});
+		}
+
+		for (const {id, cell} of this.state.running.values()) {
+			const trial = this.#trials.get(id)!;
+			if ((command.type === 'abort' && command.trial === id) || (command.type === 'abort-cell' && command.cell === cell)) {
+				trial.fail({kind: 'cancelled', cause: 'person', message: abortedByHand});
+			} else if (command.type === 'suspend' && command.isSuspended) {
+				// Else every trial would time out on waking, as if by its own fault.
+				trial.holdClock('suspended', Number.POSITIVE_INFINITY);
+			} else if (command.type === 'suspend') {
+				trial.releaseClock('suspended');
+			}
 		}
 
 		this.#fill();
@@ -137,8 +151,7 @@ export class Run implements RunFeed {
 		}
 
 		while (this.#upcoming() && !state.paused && this.#busySlots < state.plan.settings.concurrency) {
-			const slot = this.#next!;
-			this.#next = undefined;
+			const slot = this.#schedule.take();
 			this.#busySlots++;
 			void this.#runTrial(slot).finally(() => {
 				this.#busySlots--;
@@ -153,15 +166,7 @@ export class Run implements RunFeed {
 	}
 
 	#upcoming(): Slot | undefined {
-		if (this.#halt ?? this.state.budgetSpent) {
-			return;
-		}
-
-		for (this.#next ??= this.#owed.next().value as Slot | undefined; this.#next && this.state.cells[this.#next.cell]!.stoppedBecause !== undefined;) {
-			this.#next = this.#owed.next().value as Slot | undefined;
-		}
-
-		return this.#next;
+		return this.#halt ?? this.state.budgetSpent ? undefined : this.#schedule.peek();
 	}
 
 	#ending(): Ending {
@@ -173,7 +178,12 @@ export class Run implements RunFeed {
 			return {status: 'stopped', reason: 'its budget is spent'};
 		}
 
-		return this.state.cells.some(cell => cell.stoppedBecause !== undefined) ? {status: 'stopped', reason: 'a cell could not go on'} : {status: 'finished'};
+		const reasons = this.state.cells.flatMap(({stoppedBecause}) => stoppedBecause ?? []);
+		if (reasons.length === 0) {
+			return {status: 'finished'};
+		}
+
+		return {status: 'stopped', reason: reasons.every(reason => reason === abortedByHand) ? 'a cell was aborted' : 'a cell could not go on'};
 	}
 
 	async #runTrial(slot: Slot): Promise<void> {
@@ -206,8 +216,11 @@ export class Run implements RunFeed {
 			trial.died(messageOf(error), true);
 		});
 		trial.end();
-		this.#trials.delete(id);
-		this.activity.delete(id);
+		// A retry may have begun while this try's processes were dying.
+		if (this.#trials.get(id) === trial) {
+			this.#trials.delete(id);
+			this.activity.delete(id);
+		}
 
 		const evidence = await remains?.keepEvidence({retain: this.#retains(latest), hasFinishedSetup: trial.stage !== 'setup'})
 			.catch((error: unknown) => ({changedFiles: 0, problem: `The diff could not be saved: ${messageOf(error)}`}));

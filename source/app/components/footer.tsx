@@ -1,9 +1,12 @@
 import type {ReactElement} from 'react';
 import {cut, widthOf} from '../../reports/fit.js';
 import {paint} from '../../reports/paint.js';
-import {trialName} from '../../reports/wording.js';
-import {bindings} from '../keys.js';
-import type {AppState} from '../store.js';
+import {stateWords} from '../../results/filter.js';
+import {safeLine} from '../../support/safe-text.js';
+import type {AppState} from '../app-state.js';
+import {applies} from '../keys/binding.js';
+import {bindings} from '../keys/bindings.js';
+import {spread} from './drawing.js';
 import {Lines} from './lines.js';
 
 export function Footer({app, width}: {readonly app: AppState; readonly width: number}): ReactElement {
@@ -11,20 +14,26 @@ export function Footer({app, width}: {readonly app: AppState; readonly width: nu
 }
 
 function footerLine(app: AppState, width: number): string {
-	const {question, notice, feed: {state}} = app;
+	const {question, prompt, notice} = app;
 	if (question) {
-		const text = question.type === 'abort' ? `Abort ${cut(trialName(state.plan, question.slot), width - 24, 'middle')}?` : 'Stop the run and quit? It can be resumed.';
-		return `${paint.selected(paint.warning(` ${text} `))} ${paint.key('y')} yes  ${paint.key('n')} no`;
+		return `${paint.selected(paint.warning(` ${cut(question.text, width - 15, 'middle')} `))} ${paint.key('y')} yes  ${paint.key('n')} no`;
+	}
+
+	if (prompt !== undefined) {
+		const typed = `${paint.key('/')}${cut(prompt, width - 2, 'start')}${paint.active('▍')}`;
+		return spread(typed, paint.faint(cut(app.inspector ? 'enter finds, esc cancels' : `text, or ${stateWords.join(' ')}`, width - widthOf(typed) - 2)), width);
 	}
 
 	if (notice) {
-		return paint.warning(notice);
+		return paint.warning(safeLine(notice));
 	}
 
 	const hints = bindings
-		.filter(({hint, when}) => hint && when(app))
-		.map(({shown, hint}) => `${paint.key(shown)} ${paint.faint(typeof hint === 'string' ? hint : hint!(app))}`);
-	// Help and quit are last, and always stay.
+		.filter(binding => binding.hint && applies(binding, app))
+		.map(({shown, hint}) => ({shown, word: typeof hint === 'string' ? hint : hint!(app)}))
+		.filter(({word}) => word)
+		.map(({shown, word}) => `${paint.key(shown)} ${paint.faint(word!)}`);
+	// Help and the way out are last, and always stay.
 	while (hints.length > 2 && widthOf(hints.join('  ')) > width) {
 		hints.splice(-3, 1);
 	}

@@ -1,16 +1,17 @@
 import type {ReactElement} from 'react';
-import type {Slot} from '../../plan/trial-id.js';
+import {trialId, type Slot} from '../../plan/trial-id.js';
 import {cut, fit} from '../../reports/fit.js';
 import {paint, type Paint} from '../../reports/paint.js';
 import {costText, glyphOf, scoreText} from '../../reports/wording.js';
 import {summarizeCell} from '../../results/cell-summary.js';
 import {flagOf, pendingSpend} from '../../results/live.js';
+import {scaleOf} from '../../results/scale.js';
 import {trialAt, type RunState} from '../../results/state.js';
 import type {Interval} from '../../results/statistics.js';
 import {safeLine} from '../../support/safe-text.js';
-import {positionOf, slotAt} from '../cursor.js';
+import {isSameCell, type AppState} from '../app-state.js';
+import {listedTrials, positionOf, slotAt} from '../cursor.js';
 import type {GridLayout} from '../layout.js';
-import type {AppState} from '../store.js';
 import {spinner} from './drawing.js';
 import {Lines} from './lines.js';
 
@@ -25,7 +26,8 @@ export function Grid({app, layout, cursor, width}: Props): ReactElement {
 	const first = Math.floor(positionOf(plan, cursor) / pageSize) * pageSize;
 	const firstCell = Math.min(Math.floor(cursor.cell / visibleCells) * visibleCells, plan.cells.length - visibleCells);
 	const [score] = plan.measures;
-	const scale = scaleOfScore(state);
+	const scale = score && scaleOf(state, score);
+	const fitting = app.filter ? new Set(listedTrials(app).map(slot => trialId(slot))) : undefined;
 	const row = (name: string, trials: string, scored: string, cost: string): string =>
 		`${fit(name, nameWidth)} ${trials} ${fit(scored, scoreWidth)}${costWidth > 0 ? fit(cost, costWidth, 'right') : ''}`;
 
@@ -33,10 +35,11 @@ export function Grid({app, layout, cursor, width}: Props): ReactElement {
 	const lines = [paint.faint(row(cellsTitle, fit(tasksTitle(state, layout, first), trialsWidth), score ? `${cut(safeLine(score.name), scoreWidth - 9)} (bounds)` : 'completed', 'cost'))];
 	for (let cell = firstCell; cell < firstCell + visibleCells; cell++) {
 		const {coverage, measures} = summarizeCell(state, cell);
-		const name = cut(safeLine(plan.cells[cell]!.id), nameWidth, 'middle');
+		const mark = isSameCell(app.mark, {directory: app.feed.directory, cell}) ? paint.key('A ') : '';
+		const name = mark + cut(safeLine(plan.cells[cell]!.id), nameWidth - (mark ? 2 : 0), 'middle');
 		for (let line = 0; line < linesPerCell; line++) {
 			const trials = trialsLine({
-				app, layout, cursor, scale,
+				app, layout, cursor, scale, fitting,
 			}, cell, first + (line * trialsPerLine));
 			lines.push(line > 0
 				? row('', trials, '', '')
@@ -63,15 +66,7 @@ function tasksTitle({plan}: RunState, {trialsPerLine, linesPerCell, taskWidth}: 
 	return ` ${first > 0 ? '◂ ' : ''}${noun} ${(first / each) + 1}–${end / each} of ${perCell / each}${end < perCell ? ' ▸' : ''}`;
 }
 
-function scaleOfScore(state: RunState): Interval | undefined {
-	const [score] = state.plan.measures;
-	const ends = score?.type === 'number'
-		? state.cells.map((_, cell) => summarizeCell(state, cell).measures[score.name]!).flatMap(({min, max}) => min === undefined ? [] : [min, max!])
-		: [];
-	return ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : undefined;
-}
-
-function trialsLine({app, layout, cursor, scale}: Omit<Props, 'width'> & {scale: Interval | undefined}, cell: number, first: number): string {
+function trialsLine({app, layout, cursor, scale, fitting}: Omit<Props, 'width'> & {scale?: Interval; fitting?: Set<string>}, cell: number, first: number): string {
 	const {plan} = app.feed.state;
 	const {trials} = plan.settings;
 	const {stride, taskWidth, trialsPerLine, trialsWidth} = layout;
@@ -80,7 +75,8 @@ function trialsLine({app, layout, cursor, scale}: Omit<Props, 'width'> & {scale:
 	for (let position = first; position < end; position++) {
 		const offset = position - first;
 		const column = 1 + (trials > trialsPerLine ? offset * stride : (Math.floor(offset / trials) * taskWidth) + ((offset % trials) * stride));
-		const [glyph, colour] = glyphAt(app, slotAt(plan, cell, position), scale);
+		const slot = slotAt(plan, cell, position);
+		const [glyph, colour] = fitting?.has(trialId(slot)) === false ? ['.', paint.faint] : glyphAt(app, slot, scale);
 		const isCursor = cell === cursor.cell && position === positionOf(plan, cursor);
 		columns[column] = [glyph, isCursor && stride === 1 ? text => paint.selected(colour(text)) : colour];
 		if (isCursor && stride === 2) {
@@ -95,7 +91,11 @@ function trialsLine({app, layout, cursor, scale}: Omit<Props, 'width'> & {scale:
 function glyphAt({feed, now}: AppState, slot: Slot, scale: Interval | undefined): [string, Paint] {
 	const trial = trialAt(feed.state, slot);
 	if (trial?.latest.status === 'running') {
-		return [spinner(now, slot.task + slot.attempt + slot.cell), flagOf(feed, trial, now) ? paint.bad : paint.active];
+		return flagOf(feed, trial, now) ? ['⚑', paint.bad] : [spinner(now, slot.task + slot.attempt + slot.cell), paint.active];
+	}
+
+	if (trial && feed.state.retrying.has(trial.id)) {
+		return ['↻', paint.active];
 	}
 
 	return trial ? glyphOf(trial.latest, feed.state.plan.measures[0], scale) : ['·', paint.faint];

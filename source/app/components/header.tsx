@@ -2,14 +2,14 @@ import type {ReactElement} from 'react';
 import {trialCount} from '../../plan/trial-id.js';
 import {bar} from '../../reports/bars.js';
 import {cut, widthOf} from '../../reports/fit.js';
+import {whenText} from '../../reports/history-text.js';
 import {paint} from '../../reports/paint.js';
-import {statusText} from '../../reports/summary.js';
-import {costText} from '../../reports/wording.js';
+import {benchText, costText, statusText} from '../../reports/wording.js';
 import {pendingSpend, remainingMs} from '../../results/live.js';
 import {elapsedMs, ranUnsandboxed} from '../../results/state.js';
 import {formatClock, formatTokens, formatUsd} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
-import type {AppState} from '../store.js';
+import {ownsLiveRun, views, type AppState} from '../app-state.js';
 import {spread} from './drawing.js';
 import {Lines} from './lines.js';
 
@@ -20,29 +20,28 @@ export function Header({app, width}: {readonly app: AppState; readonly width: nu
 }
 
 function titleLine(app: AppState, width: number): string {
-	const {bench} = app.feed.state.plan;
-	const tabs = (['live', 'results'] as const)
-		.map((view, index) => {
-			const label = `${index + 1} ${view === 'live' ? 'Live' : 'Results'}`;
-			return view === app.view && !app.isHelpOpen ? paint.key(`[${label}]`) : paint.faint(` ${label} `);
-		})
-		.join('');
-	const status = statusLine(app, width >= 76);
+	const isRoomy = width >= 96;
+	const titles = {live: 'Live', results: 'Results', history: app.isMachineWide ? 'Runs' : 'History'};
+	const tabs = views.map((view, index) => view === app.view ? paint.key(`[${index + 1} ${titles[view]}]`) : paint.faint(` ${index + 1}${width >= 76 ? ` ${titles[view]}` : ''} `)).join('');
+	const status = statusLine(app, isRoomy);
 	const room = width - widthOf(status) - widthOf(tabs) - 4;
-	const name = safeLine(`${bench.name} ${bench.version}`);
+	const name = benchText(app.feed.state.plan);
 	const brand = room >= widthOf(name) + 11 ? `${paint.key('trialgrid')}  ` : '';
-	return spread(`${brand}${paint.strong(cut(name, Math.max(8, room), 'middle'))}  ${status}`, tabs, width);
+	return spread(cut(`${brand}${paint.strong(cut(name, Math.max(8, room), 'middle'))}  ${status}`, width - widthOf(tabs) - 2), tabs, width);
 }
 
-function statusLine({feed: {state}, now}: AppState, isRoomy: boolean): string {
+function statusLine({feed, feed: {state}, home, isOwner, now}: AppState, isRoomy: boolean): string {
 	const clock = formatClock(elapsedMs(state, now));
+	const isOwn = isOwner && feed === home;
 	if (state.status !== 'running') {
-		return state.status === 'finished' ? `${paint.good('finished')} in ${clock}` : `${paint.warning(isRoomy ? statusText(state) : state.status)} at ${clock}`;
+		const when = isOwn || !isRoomy ? '' : paint.faint(`, from ${whenText(state.startedAt)}`);
+		return (state.status === 'finished' ? `${paint.good('finished')} in ${clock}` : `${paint.warning(isRoomy ? cut(statusText(state), 44) : state.status)} at ${clock}`) + when;
 	}
 
-	const left = state.paused ? undefined : remainingMs(state, now);
+	const halt = state.suspended ? 'suspended' : state.paused && 'paused';
+	const left = halt ? undefined : remainingMs(state, now);
 	const estimate = left === undefined ? '' : `, ${isRoomy ? 'about ' : '~'}${formatClock(left + 999)} left`;
-	return `${state.paused ? paint.warning('paused') : paint.active('running')} ${clock}${paint.faint(estimate)}`;
+	return `${halt ? paint.warning(halt) : paint.active('running')} ${clock}${paint.faint(estimate)}${!isOwn && isRoomy ? paint.faint(', attached') : ''}`;
 }
 
 function metersLine({feed}: AppState, width: number): string {
@@ -62,8 +61,17 @@ function metersLine({feed}: AppState, width: number): string {
 	return spread(meters, paint.faint(tokens), width);
 }
 
-function warningLine({feed: {state}, warnings}: AppState): string {
-	const stopped = state.cells.flatMap(({stoppedBecause}, cell) => stoppedBecause === undefined ? [] : [`${state.plan.cells[cell]!.id} stopped: ${stoppedBecause}`]);
-	const all = [...(ranUnsandboxed(state) ? ['no sandbox'] : []), ...(state.budgetSpent ? ['the budget is spent: no new trial starts'] : []), ...stopped, ...warnings];
+function warningLine(app: AppState): string {
+	const {feed, feed: {state}, home, history} = app;
+	const stopped = state.cells.flatMap(({stoppedBecause}, cell) => stoppedBecause === undefined ? [] : [`${state.plan.cells[cell]!.id} stopped: ${stoppedBecause.slice(0, 300)}`]);
+	const all = [
+		app.view === 'history' && history.skipped.length > 0 && `skipped, unreadable: ${history.skipped.slice(0, 8).map(({id}) => id).join(', ')}`,
+		feed !== home && ownsLiveRun(app) && 'your own run is still going: esc goes back',
+		ranUnsandboxed(state) && 'no sandbox',
+		state.status === 'running' && feed.unreachable && `read only. ${feed.unreachable}`,
+		state.budgetSpent && 'the budget is spent: no new trial starts',
+		...stopped,
+		...(feed === home ? app.warnings : []),
+	].filter(Boolean);
 	return all.length === 0 ? '' : paint.warning(`! ${safeLine(all.join('; '))}`);
 }

@@ -3,13 +3,11 @@ import {trialId, type Slot} from '../../plan/trial-id.js';
 import {activityText} from '../../reports/activity-text.js';
 import {wrap} from '../../reports/fit.js';
 import {paint} from '../../reports/paint.js';
-import {
-	costText, glyphOf, outcomeText, trialName,
-} from '../../reports/wording.js';
+import {physicsText} from '../../reports/trial/details.js';
+import {glyphOf, outcomeText, trialName} from '../../reports/wording.js';
 import {trialAt} from '../../results/state.js';
-import {formatDuration, formatTokens, plural} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
-import type {AppState} from '../store.js';
+import type {AppState} from '../app-state.js';
 import {rule} from './drawing.js';
 import {Lines} from './lines.js';
 
@@ -28,18 +26,7 @@ function detailLines({feed: {state, activity}, now}: AppState, cursor: Slot, wid
 	}
 
 	const {latest} = trial;
-	const {spend} = latest;
-	const physics = rows === 1
-		? []
-		: [paint.faint([
-			formatDuration(latest.status === 'running' ? Math.max(0, now - latest.startedAt) : latest.durationMs),
-			`${formatTokens(spend.input)} in`,
-			`${formatTokens(spend.output)} out`,
-			costText(spend),
-			plural(spend.calls, 'model call'),
-			plural(spend.toolCalls, 'tool call'),
-			...(trial.earlier.length > 0 ? [`try ${trial.earlier.length + 1}`] : []),
-		].join(' · '))];
+	const physics = rows === 1 ? [] : [paint.faint(physicsText(latest, now) + (trial.earlier.length > 0 ? ` · try ${trial.earlier.length + 1}` : ''))];
 	const room = rows - physics.length;
 	if (latest.status !== 'running') {
 		const [glyph, colour] = glyphOf(latest, state.plan.measures[0]);

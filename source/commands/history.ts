@@ -1,0 +1,77 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import process from 'node:process';
+import {nearestRunsRoot, runsFolderOf} from '../journal/find-run.js';
+import {journalFormat} from '../journal/layout.js';
+import {
+	editionWarning, groupTitle, historyColumns, rowsOf, trendLines,
+} from '../reports/history-text.js';
+import {paint} from '../reports/paint.js';
+import {joinSections} from '../reports/sections/section.js';
+import {groupRuns, trendsOf, type History} from '../results/history.js';
+import {catalogueOf} from '../stored/catalogue.js';
+import {plural} from '../support/format.js';
+import {InputError} from '../support/input-error.js';
+import {safeJson} from '../support/safe-text.js';
+import type {Action} from './commands.js';
+import {outputWidth, print, printProblem} from './output.js';
+
+const usualCount = 20;
+
+const history: Action = async (input, {json}) => {
+	const hasCount = /^[1-9]\d*$/.test(input[0] ?? '');
+	const [directory, extra] = input.slice(Number(hasCount));
+	if (extra ?? (directory !== undefined && !fs.statSync(directory, {throwIfNoEntry: false})?.isDirectory())) {
+		throw new InputError(`"${directory}" is neither a number of runs nor a folder. Usage: trialgrid history [n] [dir]`);
+	}
+
+	const root = directory === undefined ? nearestRunsRoot(process.cwd()) : path.resolve(directory);
+	const found = catalogueOf(runsFolderOf(root)).read(hasCount ? Number(input[0]) : usualCount);
+	for (const {id, problem} of found.skipped) {
+		printProblem('warning', `Run ${id} is skipped. ${problem}`);
+	}
+
+	print(json ? safeJson(historyJson(found)) : (await historyLines(found)).join('\n'));
+	return 0;
+};
+
+async function historyLines({runs, older}: History): Promise<string[]> {
+	if (runs.length === 0) {
+		return ['There are no runs here yet. Start one with "trialgrid run".'];
+	}
+
+	const {historyTable} = await import('../reports/history-table.js');
+	return joinSections([
+		historyTable(historyColumns(rowsOf(runs.toReversed()))),
+		...groupRuns(runs).toReversed().map(group => {
+			const trends = trendLines(group, outputWidth());
+			return trends.length > 0 ? [groupTitle(group[0]!), ...trends] : [];
+		}),
+		[...new Set(runs.filter(({edition}) => edition !== null).map(({version}) => version))].map(version => paint.warning(editionWarning(version))),
+		older > 0 ? [paint.faint(`${plural(older, 'older run')}: trialgrid history ${runs.length + older}`)] : [],
+	]);
+}
+
+function historyJson({runs, skipped, older}: History): unknown {
+	return {
+		format: journalFormat,
+		runs: runs.toReversed().map(({id, directory, startedAt, bench, version, status, tasks, tasksHash, choiceHash, edition, measure, cells}) => ({
+			id, directory, startedAt: new Date(startedAt).toISOString(), bench, version, status, tasks, tasksHash, chosenTasks: choiceHash !== null, tasksChanged: edition !== null, measure, cells,
+		})),
+		groups: groupRuns(runs).toReversed().map(group => ({
+			bench: group[0]!.bench,
+			version: group[0]!.version,
+			tasksHash: group[0]!.tasksHash,
+			runs: group.map(({id}) => id).toReversed(),
+			trends: trendsOf(group).map(({cell, points}) => ({
+				cell, points: points.map(({run, score, scored, unscored, bounds}) => ({
+					run, score, scored, unscored, bounds,
+				})),
+			})),
+		})),
+		skipped,
+		older,
+	};
+}
+
+export default history;

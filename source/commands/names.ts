@@ -1,0 +1,25 @@
+import type {Plan} from '../plan/plan.js';
+import {slotOf, trialId, type Slot} from '../plan/trial-id.js';
+import {InputError} from '../support/input-error.js';
+import {suggest} from '../support/nearest.js';
+
+export function slotNamed(plan: Plan, id: string): Slot {
+	const slot = slotOf(id, plan);
+	if (!slot) {
+		const last = trialId({cell: plan.cells.length - 1, task: plan.tasks.length - 1, attempt: plan.settings.trials});
+		throw new InputError(`The run has no trial "${id}". An id counts cell, task and attempt: here, from c1t1a1 to ${last}.`);
+	}
+
+	return slot;
+}
+
+/** By its whole id, or by a part that only one has. */
+export function cellNamed({cells}: Plan, name: string): number {
+	const ids = cells.map(({id}) => id);
+	const matching = ids.includes(name) ? [name] : ids.filter(id => id.includes(name));
+	if (matching.length !== 1) {
+		throw new InputError(matching.length === 0 ? `The run has no cell "${name}". ${suggest(name, ids)}` : `"${name}" could be any of ${matching.slice(0, 8).join(', ')}.`);
+	}
+
+	return ids.indexOf(matching[0]!);
+}

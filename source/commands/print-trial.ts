@@ -1,0 +1,52 @@
+import {parseEntry} from '../journal/transcript-reader.js';
+import {trialJson} from '../reports/json.js';
+import {paint} from '../reports/paint.js';
+import {linesOf} from '../reports/trial/document.js';
+import {tryDocuments} from '../reports/trial/documents.js';
+import {trialName} from '../reports/wording.js';
+import {trialAt} from '../results/state.js';
+import type {LineFile} from '../stored/line-file.js';
+import type {StoredRun} from '../stored/open-run.js';
+import {TryFiles} from '../stored/try-files.js';
+import {safeJson} from '../support/safe-text.js';
+import {slotNamed} from './names.js';
+import {outputWidth, print, printAll} from './output.js';
+import {readCount} from './overrides.js';
+
+/** What the inspector shows, with nothing folded. */
+export async function printTrial({state, directory}: StoredRun, id: string, tryText: string | undefined, asJson: boolean): Promise<void> {
+	const slot = slotNamed(state.plan, id);
+	const trial = trialAt(state, slot);
+	const tries = (trial?.earlier.length ?? 0) + 1;
+	const tryNumber = readCount('try', tryText, tries) ?? tries;
+	if (asJson) {
+		await printAll(jsonLines({...trialJson(state, slot), try: tryNumber}, new TryFiles(directory, id, tryNumber).transcript()));
+		return;
+	}
+
+	print(`${paint.strong(trialName(state.plan, slot))}  ${paint.faint(id + (tries > 1 ? `, try ${tryNumber} of ${tries}` : ''))}`);
+	if (!trial) {
+		print('It has not started.');
+		return;
+	}
+
+	const {details, transcript, diff} = tryDocuments(directory, trial, tryNumber);
+	await printAll(linesOf(details, Number.POSITIVE_INFINITY));
+	print('', paint.strong('Transcript'));
+	await printAll(linesOf(transcript, outputWidth()));
+	print('', paint.strong('Diff'));
+	await printAll(linesOf(diff, Number.POSITIVE_INFINITY));
+}
+
+/** One object, written an entry at a time. */
+function * jsonLines(facts: object, transcript: LineFile): Generator<string> {
+	yield `${safeJson(facts).replace(/\n}$/, '')},\n\t"transcript": [`;
+	const end = transcript.end();
+	for (let offset = 0; offset < end;) {
+		const {text, next} = transcript.at(offset);
+		yield `\t\t${safeJson(parseEntry(text)).replaceAll('\n', '\n\t\t')}${next < end ? ',' : ''}`;
+		offset = next;
+	}
+
+	yield '\t]\n}';
+}

@@ -1,0 +1,51 @@
+import type {AppOptions} from '../app/show-app.js';
+import {AttachedRun} from '../control/attached-run.js';
+import {liveRuns} from '../control/live-runs.js';
+import {printProgress} from '../reports/plain-progress.js';
+import {exitCodes} from '../support/exit-codes.js';
+import {exitCodeOf} from '../results/exit-code.js';
+import {chooseLiveRuns, chooseRun, runsHere} from './choose-run.js';
+import type {Action} from './commands.js';
+import {hasTerminal, print} from './output.js';
+import {printResult} from './print-result.js';
+
+const watch: Action = async ([name], {plain}) => {
+	const live = name === undefined && runsHere().length === 0 ? liveRuns() : chooseLiveRuns(name);
+	return watchRun(live.at(-1) ?? chooseRun(name), hasTerminal() && !plain ? {} : undefined);
+};
+
+/** In the app, or with no options for it as plain lines. Gives the run's own exit code once it has ended. */
+export async function watchRun(directory: string, app: AppOptions | undefined): Promise<number> {
+	const run = new AttachedRun(directory);
+	const wasRunning = run.state.status === 'running';
+	try {
+		await (app ? (await import('../app/show-app.js')).showApp(run, app) : followInLines(run));
+	} finally {
+		await run.close();
+	}
+
+	// Leaving a run that goes on, or browsing past ones, is no failure.
+	if (run.state.status === 'running' || (app?.view === 'history' && !wasRunning)) {
+		return exitCodes.fine;
+	}
+
+	await printResult(run, 'text', 'brief');
+	return exitCodeOf(run.state);
+}
+
+async function followInLines(run: AttachedRun): Promise<void> {
+	if (run.state.status === 'running') {
+		const stop = printProgress(run, print);
+		await new Promise<void>(resolve => {
+			run.subscribe(() => {
+				if (run.state.status !== 'running') {
+					resolve();
+				}
+			});
+		});
+		stop();
+		print('');
+	}
+}
+
+export default watch;

@@ -1,0 +1,25 @@
+import {trialsOf, type RunState, type Trial} from '../../results/state.js';
+import {quantile, sum} from '../../results/statistics.js';
+import {formatDuration, formatTokens} from '../../support/format.js';
+import type {Column} from '../table.js';
+import {costText} from '../wording.js';
+import {cellColumn} from './section.js';
+
+export function physicsColumns(state: RunState): Column[] {
+	const column = (title: string, cellOf: (cell: RunState['cells'][number], index: number) => string, dropRank?: number): Column => ({
+		title, cells: state.cells.map((cell, index) => cellOf(cell, index)), align: 'right', dropRank,
+	});
+	const ended = (cell: number): Trial[] => trialsOf(state, cell).filter(({latest}) => latest.status !== 'running');
+	const medianTime = (trials: Trial[]): string => trials.length === 0 ? '–' : formatDuration(quantile(trials.map(({latest}) => latest.durationMs).toSorted((a, b) => a - b), 0.5));
+	return [
+		cellColumn(state),
+		column('cost', ({spend}) => costText(spend)),
+		...(state.cells.some(({judgeSpend}) => judgeSpend.calls > 0) ? [column('judges', ({judgeSpend}) => costText(judgeSpend))] : []),
+		column('tokens in', ({spend}) => formatTokens(spend.input)),
+		column('out', ({spend}) => formatTokens(spend.output)),
+		column('median time', (_, cell) => medianTime(ended(cell)), 1),
+		column('calls', ({spend}) => String(spend.calls), 2),
+		column('tool calls', ({spend}) => String(spend.toolCalls), 4),
+		column('errors', ({spend}, cell) => String(spend.failedCalls + sum(ended(cell).map(({latest}) => latest.toolErrors))), 3),
+	];
+}

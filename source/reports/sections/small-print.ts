@@ -1,0 +1,30 @@
+import {summarizeCell} from '../../results/cell-summary.js';
+import type {GateResult} from '../../results/gates.js';
+import {ranUnsandboxed, type RunState} from '../../results/state.js';
+import {formatUsd, plural} from '../../support/format.js';
+import {safeLine} from '../../support/safe-text.js';
+import {paint} from '../paint.js';
+import {valueText} from '../wording.js';
+
+export function gateText({plan}: RunState, {holds, cell, measure: name, side, value, tested}: GateResult): string {
+	const measure = plan.measures.find(candidate => candidate.name === name)!;
+	// Rounded, a near miss would read as its own limit.
+	const isClose = tested !== null && !holds && valueText(measure, tested) === valueText(measure, value);
+	const exact = (number: number): string => measure.type === 'boolean' ? `${Number((number * 100).toPrecision(6))}%` : String(Number(number.toPrecision(9)));
+	const shown = (number: number): string => isClose ? exact(number) : valueText(measure, number);
+	const found = tested === null ? 'unknown while trials are unscored' : `${shown(tested)} at worst`;
+	return `${holds ? paint.good('✓ gate holds') : paint.bad('✗ gate fails')}  ${safeLine(cell)}: ${safeLine(name)} at ${side === 'min' ? 'least' : 'most'} ${shown(value)}; it is ${found}.`;
+}
+
+export function caveats(state: RunState): string[] {
+	const {spend, plan} = state;
+	const hasBounds = state.cells.some((_, cell) => Object.values(summarizeCell(state, cell).measures).some(({missing, bounds}) => missing > 0 && bounds));
+	return [
+		hasBounds && 'Bounds: the score if every unscored trial had failed, and if every one had passed.',
+		spend.unpricedCalls > 0 && `${plural(spend.unpricedCalls, 'call')} had no price or no token count, so the cost is unknown.`,
+		spend.unseenAgents > 0 && `In ${plural(spend.unseenAgents, 'trial')} the agent could call models without passing the meter, so the cost is unknown and no budget covers it.`,
+		spend.unsettledUsd > 0 && `Calls that were cut off may have cost up to ${formatUsd(spend.unsettledUsd)} more.`,
+		plan.cells.some(({engine}) => engine?.provider === 'mock') && 'Mock\'s prices are pretend.',
+		ranUnsandboxed(state) && paint.warning('No sandbox: the agent could reach the fixtures, your files and the network.'),
+	].filter(caveat => caveat !== false);
+}

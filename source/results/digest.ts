@@ -1,0 +1,96 @@
+import {createHash} from 'node:crypto';
+import * as z from 'zod';
+import {measureSchema} from '../plan/plan.js';
+import {summarizeCell} from './cell-summary.js';
+import {scoredCount} from './exit-code.js';
+import {costOf, roundUsd} from './spend.js';
+import type {RunState} from './state.js';
+import {sum} from './statistics.js';
+import {taskScores} from './task-scores.js';
+
+const interval = z.tuple([z.number(), z.number()]).nullable();
+
+/** What a run was to do, which its first event says. */
+export const headingSchema = z.object({
+	startedAt: z.number(),
+	bench: z.string(),
+	version: z.string(),
+	tasks: z.number(),
+	/** Of the tasks' contents. */
+	tasksHash: z.string(),
+	/** Of the tasks' names, where the command line chose some of them. */
+	choiceHash: z.string().nullable(),
+});
+
+/** How it went, in the few figures that history shows. */
+export const digestSchema = z.object({
+	status: z.enum(['running', 'finished', 'stopped', 'interrupted']),
+	measure: measureSchema.nullable(),
+	cells: z.array(z.object({
+		id: z.string(),
+		hash: z.string(),
+		expected: z.number(),
+		scored: z.number(),
+		unscored: z.number(),
+		score: z.number().nullable(),
+		interval,
+		bounds: interval,
+		shares: z.record(z.string(), z.number()).nullable(),
+		pass: z.number().nullable(),
+		fail: z.number().nullable(),
+		turns: z.number(),
+		costUsd: z.number().nullable(),
+		knownUsd: z.number(),
+	})),
+});
+
+export type Heading = z.infer<typeof headingSchema>;
+export type Digest = z.infer<typeof digestSchema>;
+export type CellDigest = Digest['cells'][number];
+
+const hashOfSet = (items: string[]): string => createHash('sha256').update(JSON.stringify(items.toSorted())).digest('hex').slice(0, 12);
+
+export function headingOf({startedAt, plan: {bench, tasks}, conditions}: RunState): Heading {
+	const {overrides} = conditions[0]!;
+	return {
+		startedAt,
+		bench: bench.name,
+		version: bench.version,
+		tasks: tasks.length,
+		tasksHash: hashOfSet(tasks.map(({hash}) => hash)),
+		choiceHash: overrides.tasks ?? overrides.tags ? hashOfSet(tasks.map(({id}) => id)) : null,
+	};
+}
+
+export function digestOf(state: RunState): Digest {
+	const [measure] = state.plan.measures;
+	return {
+		status: state.status,
+		// Parsed, so that its keys lie as they would if it had come from the cache.
+		measure: measure ? measureSchema.parse(measure) : null,
+		cells: state.plan.cells.map(({id, hash}, cell) => {
+			const {coverage, measures} = summarizeCell(state, cell);
+			const summary = measure && measures[measure.name];
+			const scored = scoredCount(state, cell);
+			const passed = measure ? taskScores(state, cell, measure).map(task => task.passed) : [null];
+			const pass = passed.includes(null) ? null : sum(passed as number[]);
+			const {spend} = state.cells[cell]!;
+			return {
+				id,
+				hash,
+				expected: coverage.expected,
+				scored,
+				unscored: (state.status === 'running' ? coverage.executed : coverage.expected) - scored,
+				score: summary?.mean ?? null,
+				interval: summary?.interval ?? null,
+				bounds: summary?.bounds ?? null,
+				shares: summary?.shares ?? null,
+				pass,
+				fail: pass === null ? null : scored - pass,
+				turns: spend.calls,
+				costUsd: costOf(spend),
+				knownUsd: roundUsd(spend.knownUsd),
+			};
+		}),
+	};
+}
