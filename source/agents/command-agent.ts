@@ -9,6 +9,7 @@ import {shellWord} from '../support/paths.js';
 import {raise} from '../trial/fault.js';
 import {findChanges} from '../workspace/changes.js';
 import {writeInside} from '../workspace/confined.js';
+import {baselineOf} from '../workspace/layout.js';
 import {copyTree} from '../workspace/tree.js';
 import {checkTraffic} from './conclude.js';
 import type {AgentDefinition, Reply, TrialAgent} from './define.js';
@@ -109,7 +110,7 @@ export class CommandAgent implements TrialAgent {
 			return;
 		}
 
-		if (findChanges(world.authorsCopy, world.path).every(change => world.authorsWrites.has(change.path))) {
+		if (findChanges(baselineOf(world.options), world.path).every(change => world.authorsChanges.has(change.path))) {
 			const said = (stderr.trim() || stdout.trim()).slice(-1000);
 			const message = `The agent exited with code ${exitCode}, having called no model and changed nothing.\n${said}`.trim();
 			// The shell could not find or run the program, and will not next time either.

@@ -41,7 +41,7 @@ export function createSubject(definition: AgentDefinition, scope: AgentScope, on
 
 			throw error;
 		} finally {
-			scope.world.isAgentAtWork = false;
+			await scope.world.endAgent();
 			pending--;
 		}
 	}

@@ -9,11 +9,15 @@ import type {StandardSchema, Tool} from './tool.js';
 
 export type ToolResult = {text: string; failed: boolean};
 
-const standardOf = ({parameters}: Tool<never>): StandardSchema<unknown>['~standard'] | undefined => (parameters as Partial<StandardSchema<unknown>> | undefined)?.['~standard'];
+const standardOf = (parameters: Tool['parameters']): StandardSchema<unknown>['~standard'] | undefined => (parameters as Partial<StandardSchema<unknown>> | undefined)?.['~standard'];
 
-export function specOfTool(tool: Tool<never>): ToolSpec {
-	const {$schema: _, ...parameters}: ToolSpec['parameters'] = standardOf(tool)?.jsonSchema.input({target: 'draft-07'}) ?? (tool.parameters) ?? {type: 'object', properties: {}};
-	return {name: tool.name, description: tool.description, parameters};
+export function specOfTool({name, description, parameters}: Tool<never>): ToolSpec {
+	return {name, description, parameters: jsonSchemaOf(parameters)};
+}
+
+export function jsonSchemaOf(given: Tool['parameters']): ToolSpec['parameters'] {
+	const {$schema: _, ...parameters}: ToolSpec['parameters'] = standardOf(given)?.jsonSchema.input({target: 'draft-07'}) ?? (given) ?? {type: 'object', properties: {}};
+	return parameters;
 }
 
 /** A bad call is the model's mistake: it is told, and goes on. */
@@ -37,7 +41,7 @@ export async function useTool(tools: Array<Tool<never>>, call: ToolCall, workspa
 
 async function inputFor(tool: Tool<never>, text: string): Promise<unknown> {
 	const input: unknown = JSON.parse(text.trim() || '{}');
-	const checked = await standardOf(tool)?.validate(input);
+	const checked = await standardOf(tool.parameters)?.validate(input);
 	if (checked?.issues) {
 		throw new Error(checked.issues.map(({path = [], message}) => `${path.join('.')}: ${message}`).join('; '));
 	}

@@ -9,7 +9,8 @@ import type {
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import type {WorkerPool} from '../workers/pool.js';
-import {bundleBench, type Bundle} from './bundle.js';
+import type {Hidden} from '../workspace/grading-tree.js';
+import {bundleBench} from './bundle.js';
 import {findCommandFiles} from './command-files.js';
 import type {Described, Description, Mistake} from './description.js';
 import {writeGeneratedTypes} from './generated-types.js';
@@ -18,7 +19,7 @@ import type {BenchFiles} from './locate.js';
 import {placeInConfig} from './syntax/config-nodes.js';
 import {misspeltMeasures} from './syntax/misspelt-measures.js';
 import {readSchema} from './syntax/read-schema.js';
-import {parseSource, type SourceFile} from './syntax/source-file.js';
+import {loadsUnbundled, parseSource, type SourceFile} from './syntax/source-file.js';
 import {Templates} from './templates.js';
 import type {DescribeJob} from './worker/describe.js';
 import type {Subjects} from './worker/matrix.js';
@@ -27,7 +28,9 @@ export type LoadedBench = {
 	plan: Plan;
 	bundle: string;
 	/** How a worker finds each task and cell again, by id. */
-	tasks: Map<string, {file: string; template?: string}>;
+	tasks: Map<string, {file: string; template?: string; hidden?: Hidden}>;
+	/** The author's code loads modules that are not in the bundle, whose state only a new process can reset. */
+	needsNewWorkers: boolean;
 	cells: Map<string, {picks: number[]; commandFiles?: CommandFiles}>;
 	subjects: Subjects;
 	judges: EngineSpec[];
@@ -62,12 +65,12 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 
 	const tasks = description.tasks.map(({id, file, place, tags, timeoutMs, workspace, rowHash}): Task => {
 		try {
-			const {template, hidden} = templates.copyFor(workspace);
-			whereabouts.set(id, {file, template});
-			sealed.add(hidden ?? path.join(root, 'fixtures'));
+			const {template, hidden, hiddenSource} = templates.copyFor(workspace);
+			whereabouts.set(id, {file, template, hidden});
+			sealed.add(hiddenSource ?? path.join(root, 'fixtures'));
 			// Folders count by what is in them, not by their paths.
-			const grading = {...workspace.tests, hidden: typeof workspace.tests?.hidden === 'object' ? workspace.tests.hidden.to : undefined};
-			const hash = hashOf([id, shared, hasher.code(file), rowHash, timeoutMs, workspace.files, grading, hasher.folder(template), hasher.folder(hidden)]);
+			const grading = {...workspace.tests, hidden: hidden?.to};
+			const hash = hashOf([id, shared, hasher.code(file), rowHash, timeoutMs, workspace.files, grading, hasher.folder(template), hasher.folder(hidden?.from)]);
 			return {
 				id, hash, tags, timeoutMs,
 			};
@@ -77,7 +80,7 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 	});
 	const cellFacts: LoadedBench['cells'] = new Map();
 	const commandPlace = {
-		root, typedIn: subjects.agents && process.cwd(), sealed: [...sealed], templates: templates.all,
+		root, typedIn: subjects.agents && process.cwd(), sealed: [...sealed], templates: [...new Set([...whereabouts.values()].flatMap(({template}) => template ?? []))],
 	};
 	const cells = description.cells.map(({picks, dataHash, codePaths, ...cell}): Cell => {
 		try {
@@ -90,6 +93,7 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 		}
 	});
 	refuseTwins(cells, config);
+	const sources = Object.keys(bundle.inputs).filter(file => isLocal(file) && /\.[cm]?[jt]s$/.test(file)).map(file => parseSource(path.join(root, file)));
 
 	return {
 		plan: applyOverrides({
@@ -102,7 +106,8 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 		judges: description.judges,
 		sandboxValues: description.sandboxValues,
 		sealed: [...sealed],
-		misspellings: findMisspellings(bundle, root, measures),
+		misspellings: sources.flatMap(source => misspeltMeasures(source, measures)),
+		needsNewWorkers: sources.some(source => loadsUnbundled(source)),
 		skipped: description.skipped,
 		isNarrowedByOnly: description.isNarrowedByOnly,
 	};
@@ -145,12 +150,6 @@ function refuseTwins(cells: Cell[], config: SourceFile | undefined): void {
 
 		seen.set(hash, id);
 	}
-}
-
-function findMisspellings({inputs}: Bundle, root: string, measures: Measure[]): string[] {
-	return Object.entries(inputs)
-		.filter(([file, {imports}]) => isLocal(file) && imports.some(imported => imported.path === 'host:trialgrid'))
-		.flatMap(([file]) => misspeltMeasures(parseSource(path.join(root, file)), measures));
 }
 
 function explained(mistakes: Mistake[], config: SourceFile | undefined): InputError {

@@ -20,6 +20,7 @@ export function dryRunLines({plan, preflight: {models, sandbox, versions}, resum
 		...(resumed ? [`resume   run ${resumed.id}, with ${plural([...owedTrials({...resumed, plan})].length, 'trial')} to go`] : []),
 		`budget   ${limits.join(', ') || paint.warning('none')}`,
 		`sandbox  ${sandbox ? sandboxText : paint.bad('none works')}`,
+		...Object.entries(plan.settings.addresses ?? {}).map(([variable, address]) => `address  ${safeLine(address)}, from ${variable}`),
 		...Object.entries(versions).map(([name, version]) => `agent    ${name} ${safeLine(version)}`),
 		...(models.length === 0
 			? []

@@ -20,20 +20,22 @@ export function failureFrom(status: number | undefined, headers: IncomingHttpHea
 	} catch {}
 
 	// An error inside a stream has a status only in its body.
-	const code = status ?? (typeof error?.code === 'number' ? error.code : undefined);
+	const code = status ?? (/^[45]\d\d$/.test(JSON.stringify(error?.code)?.replaceAll('"', '') ?? '') ? Number(error!.code) : undefined);
 	const said = (textOf(error?.message) || body).trim().slice(0, 2000);
 	return {
 		status: code, message: code ? `HTTP ${code}${said && ': '}${said}` : said, headers, body,
 	};
 }
 
-const contextOverflow = /context[ _](?:length|window|size|limit)|maximum context|prompt is too long|too many (?:input )?tokens|input token count.* exceeds|input is too long/i;
-const moderation = /content[ _](?:policy|filter|management)|flagged|moderation|invalid_prompt/i;
+const contextOverflow = /context[ _](?:length|window|size|limit)|maximum context|prompt is too long|input token count.* exceeds|input is too long|request_too_large/i;
+const moderation = /content[ _](?:policy|filter|management)|(?:input|prompt) was flagged|moderation|invalid_prompt/i;
+const throttling = /rate[ _]limit|per minute|throttl/i;
 const noCredit = /insufficient_quota|credit balance is too low/;
 
 export function verdictOn({status, headers, body}: Failure): Verdict {
-	const isBadRequest = status === undefined || [400, 413, 422].includes(status);
-	if (status === 413 || (isBadRequest && contextOverflow.test(body))) {
+	// Only plain words make a failure the model's own: a wrong guess here is a zero that it did not earn.
+	const isBadRequest = (status === undefined || [400, 413, 422].includes(status)) && !throttling.test(body);
+	if (isBadRequest && contextOverflow.test(body)) {
 		return 'context';
 	}
 
@@ -60,16 +62,16 @@ export function retryDelayMs({headers}: Failure, failures: number): number {
 	return asked === undefined ? Math.min(30_000, 500 * (2 ** (failures - 1))) * (1 - (Math.random() / 4)) : Math.max(0, asked);
 }
 
-const namesTheCap = /max_?(?:completion_?|output_?|new_)?tokens|budget_tokens|in the (?:completion|output)/i;
+const namesTheCap = /max_?(?:completion_?|output_?|new_)?tokens|budget_tokens|(?:in|for) the (?:completion|output)|output tokens/i;
+const tooHigh = /too (?:large|big|high)|at most|less than|exceed|maximum|range|<=|\d > \d|not be (?:greater|larger|more) than/i;
+const tooLow = /minimum|at least|(?<!not be )greater than|output limit was reached/i;
 
 /** Only this proves that the model's own limit is below the cap, which makes the request safe to send without one. */
 export function capWasTooHigh({status, body}: Failure): boolean {
-	return (status === 400 || status === 422)
-		&& namesTheCap.test(body)
-		&& /too (?:large|big|high)|at most|less than|exceed|maximum|range|<=|\d > \d/i.test(body)
-		&& !/unsupported|unrecognized|unknown (?:param|field)|not supported|minimum|at least/i.test(body);
+	return (status === 400 || status === 422) && namesTheCap.test(body) && tooHigh.test(body) && !/unsupported|unrecognized|unknown (?:param|field)|not supported/i.test(body);
 }
 
-export function capWasTooLow({status, body}: Failure): boolean {
-	return status === 400 && namesTheCap.test(body) && /minimum|at least|greater than|output limit was reached/i.test(body);
+/** No provider's least cap is above Anthropic's for thinking, 1,024. */
+export function capWasTooLow({status, body}: Failure, cap: number): boolean {
+	return status === 400 && namesTheCap.test(body) && tooLow.test(body) && (cap <= 1024 || body.includes('output limit was reached'));
 }

@@ -52,12 +52,10 @@ export class Meter {
 
 		let attempt = await this.#attempt(call, grant);
 		if (grant.cap !== undefined && attempt.exchange.type === 'failed') {
-			if (capWasTooLow(attempt.exchange.failure)) {
+			if (capWasTooLow(attempt.exchange.failure, grant.cap)) {
 				attempt.settlement.hitCap = true;
 			} else if (capWasTooHigh(attempt.exchange.failure)) {
 				attempt = await this.#attempt(call, {...grant, cap: undefined});
-				// Whatever limit this reply met was the model's own.
-				attempt.settlement.hitCap = false;
 			}
 		}
 
@@ -95,7 +93,7 @@ export class Meter {
 			}
 		}
 
-		return concluded(reader.reading(), breakage);
+		return concluded(reader.reading(), breakage, grant.cap);
 	}
 }
 
@@ -104,11 +102,13 @@ function withinRates(body: Json, {rates}: Grant, engine: EngineSpec): Json {
 	return rates && isOpenRouter(engine) ? {...body, provider: {...objectOf(body.provider), max_price: {prompt: rates.input, completion: rates.output}}} : body;
 }
 
-function concluded({stop, tokens, billedUsd, toolUses, tier, error, carried, ...reply}: Reading, breakage: string | undefined): Attempt {
+function concluded({stop, tokens, billedUsd, toolUses, tier, error, carried, ...reply}: Reading, breakage: string | undefined, cap = Number.POSITIVE_INFINITY): Attempt {
+	// A reply that ends well short of the cap has met a limit of the model's own.
+	const hitCap = stop === 'length' && (tokens?.output ?? cap) >= (cap * 0.95) - 16;
 	if (stop && !error && (tokens ?? breakage === undefined)) {
 		return {
 			settlement: {
-				outcome: tokens ? 'counted' : 'uncounted', tokens, billedUsd, toolUses, tier, reply, hitCap: stop === 'length',
+				outcome: tokens ? 'counted' : 'uncounted', tokens, billedUsd, toolUses, tier, reply, hitCap,
 			},
 			exchange: {type: 'replied', reply: {...reply, stop, carried}},
 		};

@@ -4,17 +4,24 @@ import {benchEnvironment, type BenchFiles} from '../bench/locate.js';
 import type {Overrides} from '../plan/plan.js';
 import {InputError} from '../support/input-error.js';
 import {builtFile} from '../support/installation.js';
-import {findSecrets, redactText} from '../support/secrets.js';
+import {findSecrets, redactText, type Secrets} from '../support/secrets.js';
 import {WorkerPool} from '../workers/pool.js';
 import {createScratch} from '../workers/scratch.js';
+import {addressesFor} from './addresses.js';
 
 export type OpenBench = LoadedBench & {
 	root: string;
 	environment: NodeJS.ProcessEnv;
+	secrets: Secrets;
 	pool: WorkerPool;
 	scratch: string;
 	close: () => Promise<void>;
 };
+
+function secretsOf({plan, judges, sandboxValues}: LoadedBench, environment: NodeJS.ProcessEnv): Secrets {
+	const keyNames = [...plan.cells.map(({engine}) => engine), ...judges].flatMap(engine => typeof engine?.apiKeyEnv === 'string' ? [engine.apiKeyEnv] : []);
+	return findSecrets({...sandboxValues, ...environment}, keyNames);
+}
 
 /** A loaded bench, with the workers and the temporary folder that it needs until it is closed. */
 export async function openBench(files: BenchFiles, overrides: Overrides): Promise<OpenBench> {
@@ -33,8 +40,10 @@ export async function openBench(files: BenchFiles, overrides: Overrides): Promis
 		// It boots while the bundler and the parser load.
 		pool.warm();
 		const {loadBench} = await import('../bench/load.js');
+		const loaded = await loadBench(files, overrides, {pool, scratch: scratch.directory});
+		loaded.plan.settings.addresses = addressesFor(loaded.plan, loaded.judges, environment);
 		return {
-			...await loadBench(files, overrides, {pool, scratch: scratch.directory}), root, environment, pool, scratch: scratch.directory, close,
+			...loaded, secrets: secretsOf(loaded, environment), root, environment, pool, scratch: scratch.directory, close,
 		};
 	} catch (error) {
 		await close();

@@ -6,6 +6,7 @@ import {checkGates} from '../results/gates.js';
 import {chooseSandbox} from '../sandbox/choose.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import {InputError} from '../support/input-error.js';
+import {suggest} from '../support/nearest.js';
 import {shownPath} from '../support/paths.js';
 import {checkModels, presetOf, type ModelCheck} from './check-models.js';
 import {checkPresets} from './check-presets.js';
@@ -65,7 +66,7 @@ export async function preflight(bench: OpenBench, plan: Plan, overrides: Overrid
 		sandbox,
 		versions: Object.fromEntries(programs.flatMap(({name, version}) => version === undefined ? [] : [[name, version]])),
 		problems: [...new Set(problems)],
-		warnings: [...(isPaid ? [] : bench.misspellings), ...benchWarnings(bench), ...budgetWarnings(plan, sandbox)],
+		warnings: [...(isPaid ? [] : bench.misspellings), ...benchWarnings(bench), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
 	};
 }
 
@@ -74,6 +75,14 @@ function benchWarnings({isNarrowedByOnly, skipped, plan, environment, sandboxVal
 		...(isNarrowedByOnly ? [`it.only or describe.only leaves out ${skipped} of this bench's tasks.`] : []),
 		...plan.settings.sandbox.env.filter(name => (sandboxValues[name] ?? environment[name]) === undefined).map(name => `sandbox.env names ${name}, which is not set.`),
 	];
+}
+
+/** An outside agent may call any model, and a narrowed run leaves some out; otherwise a price for none of them is a slip. */
+function priceWarnings({cells, settings}: Plan, models: ModelCheck[], overrides: Overrides): string[] {
+	const known = models.map(({model}) => model);
+	const mayBeUsed = cells.some(cell => isOutsider(cell)) || (overrides.cells ?? overrides.models) !== undefined;
+	return Object.keys(mayBeUsed ? {} : settings.prices).filter(model => !known.includes(model))
+		.map(model => `There is a price for "${model}", which no cell uses. ${suggest(model, known)}`);
 }
 
 function budgetWarnings({cells, settings: {budget, sandbox: policy}}: Plan, sandbox: SandboxSetup | undefined): string[] {

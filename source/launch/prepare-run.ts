@@ -10,9 +10,10 @@ import {beginJournal, resumeJournal} from '../runner/open-journal.js';
 import {planForResume} from '../runner/resume.js';
 import {Run} from '../runner/run.js';
 import {InputError} from '../support/input-error.js';
-import {findSecrets, redact} from '../support/secrets.js';
+import {redact} from '../support/secrets.js';
 import {version} from '../support/version.js';
-import {openBench, type OpenBench} from './open-bench.js';
+import {resumeProblems} from './check-resume.js';
+import {openBench} from './open-bench.js';
 import {preflight, type Preflight} from './preflight.js';
 
 export type RunRequest = {
@@ -43,7 +44,7 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 	try {
 		const plan = resumed ? planForResume(resumed, bench.plan) : bench.plan;
 		const checked = await preflight(bench, plan, overrides);
-		checked.problems.push(...changedPrograms(resumed, checked.versions));
+		checked.problems.push(...resumed ? resumeProblems(resumed, plan, checked.versions) : []);
 		return {
 			root: files.root,
 			plan,
@@ -55,7 +56,7 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 					throw new InputError(problems.join('\n'));
 				}
 
-				const secrets = secretsOf(bench);
+				const {secrets} = bench;
 				const conditions: Conditions = {
 					versions: {trialgrid: version, node: process.versions.node, ...checked.versions},
 					platform: `${process.platform} ${process.arch}`,
@@ -64,7 +65,7 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 				};
 				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(files.root, plan, conditions, secrets);
 				closeJournal = journal.close;
-				const executor = benchExecutor(bench, {...bench, sandbox, secrets});
+				const executor = benchExecutor(bench, {...bench, sandbox});
 				return new Run({
 					...journal, plan, executor, prices, secrets,
 				});
@@ -89,16 +90,4 @@ async function stoppedRun(directory: string): Promise<RunState> {
 	}
 
 	return state;
-}
-
-/** Another version of an agent is another subject. */
-function changedPrograms(resumed: RunState | undefined, versions: Record<string, string>): string[] {
-	const before = resumed?.conditions.at(-1)!.versions ?? versions;
-	return Object.entries(versions).filter(([name, now]) => before[name] !== now)
-		.map(([name, now]) => `This run began with ${name} ${before[name]}, and ${now} is installed now. Put that back, or start a new run.`);
-}
-
-function secretsOf({plan, judges, environment, sandboxValues}: OpenBench): ReturnType<typeof findSecrets> {
-	const keyNames = [...plan.cells.map(({engine}) => engine), ...judges].flatMap(engine => typeof engine?.apiKeyEnv === 'string' ? [engine.apiKeyEnv] : []);
-	return findSecrets({...sandboxValues, ...environment}, keyNames);
 }

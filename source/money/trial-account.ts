@@ -1,3 +1,4 @@
+import {setMaxListeners} from 'node:events';
 import type {Fault, Happening} from '../journal/events.js';
 import type {TranscriptEntry} from '../journal/transcript.js';
 import type {Settings} from '../plan/plan.js';
@@ -38,9 +39,11 @@ const partialCharacters = 32_000;
 export class TrialAccount {
 	readonly #account = newAccount();
 	readonly #open = new Map<number, OpenCall>();
-	#isClosed = false;
+	readonly #closing = new AbortController();
 
-	constructor(private readonly bank: Bank, private readonly holder: AccountHolder) {}
+	constructor(private readonly bank: Bank, private readonly holder: AccountHolder) {
+		setMaxListeners(0, this.#closing.signal);
+	}
 
 	async reserve(quote: Quote): Promise<Grant> {
 		const {budget, prices} = this.bank;
@@ -92,7 +95,7 @@ export class TrialAccount {
 
 	/** Whatever is still open was cut off. */
 	close(): void {
-		this.#isClosed = true;
+		this.#closing.abort();
 		this.bank.ledger.withdraw(this.#account);
 		for (const [call, open] of this.#open) {
 			this.#book(call, open, {outcome: 'cut-off', reply: {text: open.partial, toolCalls: []}});
@@ -117,14 +120,21 @@ export class TrialAccount {
 	}
 
 	async #ask(priced: PricedCall, ask: Omit<Ask, 'account'>): Promise<Answer & {call: number}> {
-		return new Promise(resolve => {
-			if (this.#isClosed) {
+		return new Promise((resolve, reject) => {
+			const {signal} = this.#closing;
+			const giveUp = (): void => {
+				reject(new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'}));
+			};
+
+			if (signal.aborted) {
+				giveUp();
 				return;
 			}
 
 			let stage = 'asked' as 'asked' | 'waiting' | 'answered';
 			this.bank.ledger.request({...ask, account: this.#account}, answer => {
 				if (stage === 'waiting') {
+					signal.removeEventListener('abort', giveUp);
 					this.holder.setWaiting(false);
 				}
 
@@ -139,6 +149,7 @@ export class TrialAccount {
 			});
 			if (stage === 'asked') {
 				stage = 'waiting';
+				signal.addEventListener('abort', giveUp);
 				this.holder.setWaiting(true);
 			}
 		});

@@ -65,6 +65,8 @@ export const settingsSchema = z.object({
 	gates: z.array(gateSchema),
 	retain: z.enum(['always', 'failed', 'never']),
 	sandbox: sandboxPolicySchema,
+	/** The base-URL variables in effect. */
+	addresses: z.record(z.string(), z.string()).optional(),
 });
 
 export const planSchema = z.object({

@@ -1,4 +1,4 @@
-import type {Evidence} from '../journal/events.js';
+import type {Evidence, Fault} from '../journal/events.js';
 import type {Cell, Task} from '../plan/plan.js';
 import type {TrialLink} from '../trial/link.js';
 
@@ -13,6 +13,8 @@ export type Assignment = {
 
 export type ExecutionLink = TrialLink & {
 	readonly signal: AbortSignal;
+	/** Set where the trial's fault would befall the task's other attempts in this cell too. */
+	readonly taskFault: Fault | undefined;
 	/** The trial's process ended by itself. `isCrash` where its own code cannot have asked for that. */
 	died: (message: string, isCrash: boolean) => void;
 };

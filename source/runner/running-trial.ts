@@ -7,7 +7,7 @@ import {clip} from '../support/clip.js';
 import {formatDuration} from '../support/format.js';
 import {redact, redactText, type Secrets} from '../support/secrets.js';
 import type {
-	Grant, Quote, Settlement, Stage,
+	FaultScope, Grant, Quote, Settlement, Stage,
 } from '../trial/link.js';
 import {faultAt} from '../trial/stages.js';
 import {toolCallText} from '../trial/tool-call-text.js';
@@ -26,6 +26,7 @@ export type TrialHost = {
 /** The runner's end of one try: its clock, money and transcript. Once it has ended, nothing can add to it. */
 export class RunningTrial implements ExecutionLink {
 	stage: Stage = 'setup';
+	taskFault: Fault | undefined;
 	readonly activity: Activity = {
 		doing: {kind: 'starting', text: 'starting'}, heardAt: Date.now(), pending: {input: 0, output: 0, usd: 0}, streaming: '',
 	};
@@ -47,8 +48,7 @@ export class RunningTrial implements ExecutionLink {
 		this.#hasSeenAgent = cell.agent.type === 'builtin';
 		this.#transcript = new TranscriptWriter(output);
 		this.#clock = new TrialClock(timeoutMs, () => {
-			const where = this.stage === 'setup' ? ' in setup' : `, at: ${this.activity.doing.text}`;
-			this.fail({kind: 'timeout', cause: this.stage === 'setup' ? 'harness' : 'subject', message: `Ran past ${formatDuration(timeoutMs)}${where}`});
+			this.fail(this.#timeoutFault(timeoutMs));
 		});
 		this.#account = new TrialAccount(host.bank, {
 			id,
@@ -147,7 +147,7 @@ export class RunningTrial implements ExecutionLink {
 		this.fail(isCrash ? {kind: 'process', cause: 'harness', message} : faultAt(this.stage, 'process', message));
 	}
 
-	fail(fault: Fault, scope?: 'cell' | 'run'): void {
+	fail(fault: Fault, scope?: FaultScope): void {
 		if (this.#hasEnded) {
 			return;
 		}
@@ -155,7 +155,9 @@ export class RunningTrial implements ExecutionLink {
 		const message = clip(redactText(fault.message, this.host.secrets), 4000);
 		this.#ending.abort();
 		this.end({...fault, message});
-		if (scope) {
+		if (scope === 'task') {
+			this.taskFault = fault;
+		} else if (scope) {
 			this.host.onWiderFault(scope, message);
 		}
 	}
@@ -182,6 +184,18 @@ export class RunningTrial implements ExecutionLink {
 			toolErrors: this.#toolErrors,
 			attachments: this.#attachments.length > 0 ? this.#attachments : undefined,
 		});
+	}
+
+	#timeoutFault(timeoutMs: number): Fault {
+		const {doing, heardAt} = this.activity;
+		const limit = formatDuration(timeoutMs);
+		if (this.stage === 'setup') {
+			return {kind: 'boot', cause: 'harness', message: `Setup ran past ${limit}, at: ${doing.text}`};
+		}
+
+		// A provider that has sent nothing for most of the trial has not let the subject try.
+		const isStalled = doing.kind === 'model' && Date.now() - heardAt > timeoutMs / 2;
+		return {kind: 'timeout', cause: isStalled ? 'provider' : 'subject', message: `Ran past ${limit}, at: ${doing.text}`};
 	}
 
 	#write(entry: TranscriptEntry): void {

@@ -48,6 +48,8 @@ export function describeSetup(policy: SandboxPolicy, secrecy: Secrecy, environme
 			LANG: 'C.UTF-8',
 			TERM: 'dumb',
 			RUSTUP_HOME: rustupHome(environment),
+			// With an empty home, git would refuse to commit.
+			...Object.fromEntries(['AUTHOR', 'COMMITTER'].flatMap(role => [[`GIT_${role}_NAME`, 'agent'], [`GIT_${role}_EMAIL`, 'agent@localhost']] as const)),
 			// Otherwise running Python's tests would count as changing files.
 			PYTHONDONTWRITEBYTECODE: '1',
 			// With no network, npm's check for a newer self only slows each command.

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import process from 'node:process';
+import {setTimeout as delay} from 'node:timers/promises';
 import {limits} from '../plan/limits.js';
 import {isListening, relay} from './relay.js';
 import {runCommand} from './run-command.js';
@@ -27,6 +29,17 @@ export const operations = {
 		}
 
 		fs.writeFileSync(file, content);
+	},
+
+	/** Is anything running here but this process and its shell? Only for a sandbox with processes of its own. */
+	async hasStrays(): Promise<boolean> {
+		const isAlone = (): boolean => fs.readdirSync('/proc').map(Number).every(pid => !(pid > 1) || pid === process.pid);
+		// A command's pipes take a moment to wind down after it.
+		for (let tries = 0; tries < 10 && !isAlone(); tries++) {
+			await delay(20);
+		}
+
+		return !isAlone();
 	},
 
 	async relay(from: Endpoint, to: Endpoint): Promise<void> {

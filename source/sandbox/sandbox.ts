@@ -2,7 +2,9 @@ import {spawn, type ChildProcess} from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
-import {killMarked, markVariable, newMark} from '../support/marked-processes.js';
+import {
+	hasMarkedBesides, killMarked, markVariable, newMark,
+} from '../support/marked-processes.js';
 import {builtFile} from '../support/installation.js';
 import {launchBubblewrap} from './bubblewrap.js';
 import type {Operations} from './operations.js';
@@ -100,6 +102,10 @@ export class Sandbox {
 
 	async isListening(port: number): Promise<boolean> {
 		return this.#ask('isListening', port);
+	}
+
+	async hasStrays(): Promise<boolean> {
+		return this.#mark ? hasMarkedBesides(this.#mark, 2) : this.#ask('hasStrays').catch(() => false);
 	}
 
 	/** When this resolves, every process in the sandbox is dead. */

@@ -28,6 +28,11 @@ export function killMarked(mark: string): void {
 	}
 }
 
+/** Do more processes bear the mark than the few that are expected to? */
+export function hasMarkedBesides(mark: string, expected: number): boolean {
+	return findMarked(`${markVariable}=${mark}`).length > expected;
+}
+
 export function killWithGroup(pid: number): void {
 	for (const target of [-pid, pid]) {
 		try {

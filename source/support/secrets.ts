@@ -1,4 +1,6 @@
-const secretName = /(?:^|_)(?:api_?key|key|token|secret|password|passwd|credentials?)(?:$|_)/i;
+const secretName = /(?:key|token|secret|password|passwd|passphrase|credentials?|authorization|(?:^|_)(?:pat|pass|auth))s?(?:$|_)/i;
+// These say where a secret is, which is no secret.
+const locationName = /_(?:sock|file|path|dir|url)$/i;
 // Shorter values are placeholders such as "x" or "dummy", and would blank out ordinary words.
 const shortestSecret = 8;
 
@@ -6,9 +8,10 @@ export type Secrets = Array<{name: string; value: string}>;
 
 /** The values in an environment that must never be stored or shown. */
 export function findSecrets(environment: NodeJS.ProcessEnv, keyNames: string[]): Secrets {
+	const isSecret = (name: string): boolean => keyNames.includes(name) || (secretName.test(name) && !locationName.test(name));
 	return Object.entries(environment)
-		.map(([name, value]) => ({name, value: value?.trim() ?? ''}))
-		.filter(({name, value}) => (keyNames.includes(name) || secretName.test(name)) && value.length >= shortestSecret)
+		.map(([name, value = '']) => ({name, value: isSecret(name) ? value.trim() : /^\w[\w+.-]*:\/\/[^/:@]*:([^/@]+)@/.exec(value)?.[1] ?? ''}))
+		.filter(({value}) => value.length >= shortestSecret)
 		.toSorted((a, b) => b.value.length - a.value.length);
 }
 

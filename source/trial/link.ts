@@ -9,6 +9,9 @@ import type {Doing} from '../results/feed.js';
 /** How far a trial has come, which decides whose fault a failure is. */
 export type Stage = 'setup' | 'test' | 'acted';
 
+/** Who else a fault would befall: the task's other attempts in this cell, the whole cell, or the run. */
+export type FaultScope = 'task' | 'cell' | 'run';
+
 /** What a model call could cost, in tokens. */
 export type Quote = {
 	role: EventOf<'call-reserved'>['role'];
@@ -61,7 +64,7 @@ export type TrialLink = {
 	holdClock: (reason: string, milliseconds: number) => void;
 	releaseClock: (reason: string) => void;
 	/** Ends the trial now, so that no `catch` in the author's code can turn a fault into a score. */
-	fail: (fault: Fault, scope?: 'cell') => void;
+	fail: (fault: Fault, scope?: Exclude<FaultScope, 'run'>) => void;
 	/** Both reject with a `TrialFault` when the money has run out. */
 	reserve: (quote: Quote) => Promise<Grant>;
 	settle: (call: number, settlement: Settlement) => Promise<void>;

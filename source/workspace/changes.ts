@@ -4,17 +4,20 @@ import {
 
 export type Change = {path: string; before?: Entry; after?: Entry};
 
-/** By content, since times can be forged. Git's own folder is left out: even `git status` rewrites it. */
-export function findChanges(baseline: string | undefined, workspace: string): Change[] {
-	const before = filesOf(baseline);
-	const after = filesOf(workspace);
+// Written by merely looking, as `git status` and pytest do.
+const bookkeeping = /(?:^|\/)(?:\.git|__pycache__|\.(?:pytest|mypy|ruff)_cache)$/;
+
+/** By content, since times can be forged. */
+export function findChanges(baseline: string | undefined, workspace: string, skips?: (relative: string) => boolean): Change[] {
+	const before = filesOf(baseline, skips);
+	const after = filesOf(workspace, skips);
 	return [...new Set([...before.keys(), ...after.keys()])].toSorted()
 		.map(path => ({path, before: before.get(path), after: after.get(path)}))
 		.filter(change => !isSame(change));
 }
 
-function filesOf(root: string | undefined): Tree {
-	const tree = readTree(root, relative => relative === '.git' || relative.endsWith('/.git'));
+function filesOf(root: string | undefined, skips?: (relative: string) => boolean): Tree {
+	const tree = readTree(root, relative => bookkeeping.test(relative) || skips?.(relative) === true);
 	return new Map([...tree].filter(([, {kind}]) => kind !== 'directory'));
 }
 

@@ -1,77 +1,72 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {hasNamespaces} from '../sandbox/sandbox.js';
 import {TrialFault} from '../trial/fault.js';
-import {writeInside} from './confined.js';
+import {failedToStart, graderProblem} from './broken-grader.js';
+import {findChanges} from './changes.js';
+import {assembleGrader, type Grader, type Hidden} from './grading-tree.js';
+import {baselineOf} from './layout.js';
 import {
-	hiddenTree, overlay, protection, type Hidden,
-} from './grading-tree.js';
-import type {Sandboxes} from './sandboxes.js';
-import {failedToStart, graderProblem} from './test-command.js';
-import {
-	readTree, removeTree, writeTree, type Tree,
+	overlay, readTree, removeTree, writeTree, type Tree,
 } from './tree.js';
 import type {TestRun} from './types.js';
+import type {World} from './world.js';
 
-export type Grading = {
-	command: string;
-	protect?: string[];
-	hidden?: Hidden;
-	timeoutMs: number;
-	directory: string;
-	workspace: string;
-	/** The workspace as the author last had it alone, and what the author has written to it since. */
-	authorsCopy: string | undefined;
-	authorsWrites: Map<string, string | Uint8Array>;
-	sandboxes: Sandboxes;
-	hasNamespaces: boolean;
-};
+export type Grading = {command: string; protect?: string[]; hidden?: Hidden; timeoutMs: number};
 
 /** Runs the author's tests on the agent's code. Throws a fault where they cannot start, whatever that code is. */
-export async function grade(grading: Grading): Promise<TestRun> {
-	const {command, authorsWrites} = grading;
-	const written = fs.mkdtempSync(path.join(grading.directory, 'written-'));
-	for (const [file, content] of authorsWrites) {
-		writeInside(written, file, content);
+export async function grade(grading: Grading, world: World): Promise<{run: TestRun; notes: string[]}> {
+	const {command} = grading;
+	const workspace = world.path;
+	const grader = assembleGrader(grading, world.authorsChanges.over(baselineOf(world.options)));
+	const {authors, isAuthors} = grader;
+	const doubtful = [...world.authorsChanges.doubtful].filter(file => isAuthors(file) && !file.includes('node_modules/'));
+	if (doubtful.length > 0) {
+		throw new TrialFault({
+			kind: 'process',
+			cause: 'subject',
+			message: `${listed(doubtful)} changed after the agent's turn, while a process of the agent's was still running. Add tests with workspace.write(), or as hidden tests.`,
+		});
 	}
 
-	const original = overlay(readTree(grading.authorsCopy), readTree(written));
-	const hidden = hiddenTree(grading.hidden, command, original);
-	const authors = overlay(original, hidden);
-	const isProtected = protection(command, grading.protect, authors);
-	const isAuthors = (file: string): boolean => hidden.has(file) || isProtected(file);
-	const files = overlay(
-		new Map([...readTree(grading.workspace)].filter(([file]) => !isProtected(file))),
-		new Map([...authors].filter(([file]) => isAuthors(file))),
-	);
-
-	const problem = graderProblem(command, files, authors, isAuthors);
+	const files = overlay(new Map([...readTree(workspace)].filter(([file]) => !isAuthors(file))), new Map([...authors].filter(([file]) => isAuthors(file))));
+	const problem = graderProblem(grader.command, files, isAuthors);
 	if (problem) {
 		throw cannotStart(command, problem);
 	}
 
-	const run = await runOnCopy(files, grading);
+	const run = await runOnCopy(files, grading, world);
 	// The agent's code can fail in the same way on purpose, so the author's own files have the last word.
-	if (!run.passed && failedToStart(command, run)) {
-		const control = await runOnCopy(authors, grading);
-		if (!control.passed && failedToStart(command, control)) {
+	if (!run.passed && failedToStart(run, workspace)) {
+		const control = await runOnCopy(authors, grading, world);
+		if (!control.passed && failedToStart(control, workspace)) {
 			throw cannotStart(command, control.output.trim().slice(-1000));
 		}
 	}
 
-	return run;
+	return {run, notes: notesOn(grader, world)};
+}
+
+const listed = (files: string[]): string => files.slice(0, 20).join(', ') + (files.length > 20 ? ', …' : '');
+
+function notesOn({hidden, isAuthors}: Grader, world: World): string[] {
+	const added = [...hidden].filter(([, {kind}]) => kind !== 'directory').map(([file]) => file);
+	const undone = findChanges(baselineOf(world.options), world.path, file => file.endsWith('node_modules'))
+		.map(change => change.path).filter(file => isAuthors(file) && !world.authorsChanges.has(file));
+	return [...(added.length > 0 ? [`Hidden tests added: ${listed(added)}`] : []), ...(undone.length > 0 ? [`The agent's changes undone: ${listed(undone)}`] : [])];
 }
 
 function cannotStart(command: string, reason: string): TrialFault {
 	return new TrialFault({kind: 'process', cause: 'harness', message: `The tests (${command}) cannot start: ${reason}`});
 }
 
-async function runOnCopy(files: Tree, {command, timeoutMs, directory, workspace, sandboxes, hasNamespaces}: Grading): Promise<TestRun> {
-	const home = fs.mkdtempSync(path.join(directory, 'grading-'));
+async function runOnCopy(files: Tree, {command, timeoutMs}: Grading, world: World): Promise<TestRun> {
+	const home = fs.mkdtempSync(path.join(world.options.directory, 'grading-'));
 	const copy = path.join(home, 'workspace');
 	writeTree(files, copy);
 	// At the workspace's own path where that is possible: virtual environments and build caches remember it.
-	const cwd = hasNamespaces ? workspace : copy;
-	const sandbox = await sandboxes.open(path.basename(home), cwd, [{path: cwd, mode: 'write', source: copy}]);
+	const cwd = hasNamespaces(world.options.sandbox.kind) ? world.path : copy;
+	const sandbox = await world.sandboxes.open(path.basename(home), cwd, [{path: cwd, mode: 'write', source: copy}]);
 	try {
 		const {exitCode, stdout, timedOut} = await sandbox.exec(command, {
 			timeoutMs, merge: true, outputBytes: 64_000, env: {CI: 'true'},

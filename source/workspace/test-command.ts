@@ -4,71 +4,74 @@ import {parse} from 'shell-quote';
 import {readText} from '../support/read-text.js';
 import type {Tree} from './tree.js';
 
-const testLikeName = /(?:^|[/_.-])(?:tests?|specs?|checks?|grade|grader|verify|expected)(?:$|[/_.-])/i;
-const scriptExtension = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl)$/;
-const runsPackageScript = /\b(?:npm|pnpm|yarn)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+([\w:.-]+)|(test|t)\b)/;
+const runsPackageScript = /\b(?:npm|pnpm|yarn)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+([\w:.-]+)|(?:test|t)\b)/g;
 
-function wordsOf(command: string): string[] {
-	return parse(command).filter(word => typeof word === 'string').map(word => path.normalize(word).replace(/\/$/, ''));
-}
-
-/** The package.json script that a command runs: its name, and its text if it has one. */
-export function packageScriptOf(command: string, authors: Tree): {name: string; text?: string} | undefined {
-	const match = runsPackageScript.exec(command);
-	if (!match || /\bcd\s|--prefix|--workspace/.test(command)) {
-		return;
-	}
-
-	const name = match[1] ?? 'test';
-	try {
-		return {name, text: (JSON.parse(readText(authors.get('package.json')!.file)) as {scripts: Record<string, string>}).scripts[name]};
-	} catch {
-		return {name};
-	}
-}
-
-/** Every word that could be a path, in the command and in the package.json script that it runs. */
-export function wordsOfTestCommand(command: string, authors: Tree): string[] {
-	return [...wordsOf(command), ...wordsOf(packageScriptOf(command, authors)?.text ?? '')];
-}
+export const scriptExtension = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl)$/;
 
 /** Named like a test or its runner. A command may also name the code under test, which must stay as the agent left it. */
-export const isPartOfGrader = (word: string): boolean => testLikeName.test(word);
+export const isNamedLikeGrader = (file: string): boolean => /(?:^|[/_.-]|run)(?:tests?|specs?)(?:$|[/_.-])|(?:^|\/)(?:checks?|grader?|verify|expected)(?:$|[/_.-])/i.test(file);
 
-/** What can be seen to be wrong with a grader before it runs. `files` is all that it will have. */
-export function graderProblem(command: string, files: Tree, authors: Tree, isAuthors: (file: string) => boolean): string | undefined {
-	const script = packageScriptOf(command, authors);
-	if (script && script.text === undefined && isAuthors('package.json')) {
-		return `the workspace has no package.json with a "${script.name}" script. Add one, or set workspace.tests.command.`;
-	}
+/** So plainly named that it cannot be a file which the agent is to write. */
+export const isSurelyGrader = (file: string): boolean => /^(?:run[_-]?)?(?:tests?|specs?|checks?|grader?|verify)$/i.test(path.parse(file).name);
 
-	for (const word of wordsOfTestCommand(command, authors).filter(candidate => isAuthors(candidate))) {
-		const entry = files.get(word);
-		const isPlainPath = /^[\w./-]+$/.test(word) && !path.isAbsolute(word) && !/\b(?:cd|build|tsc|make)\b/.test(`${command} ${script?.text}`);
-		if (!entry && isPlainPath && scriptExtension.test(word)) {
-			return `there is no ${word}.`;
+export type TestCommand = {
+	/** Every word that could be a path, from the workspace's top: in the command, and in the scripts that it runs. */
+	words: string[];
+	/** Those of the command and its package scripts alone, which unlike a shell script's are sure to be used. */
+	directWords: string[];
+	/** A package script that it runs and that does not exist. */
+	missingScript?: {name: string; file: string};
+};
+
+/** Follows a test command through `cd`, package.json and shell scripts, as far as that can be done by reading. */
+export function readTestCommand(command: string, authors: Tree): TestCommand {
+	const found: TestCommand = {words: [], directWords: []};
+	const seen = new Set<string>();
+
+	function follow(text: string, from: string, isDirect: boolean): void {
+		if (seen.has(`${from} ${text}`)) {
+			return;
 		}
 
-		if (entry?.kind === 'file' && hasFatalLineEndings(word, entry.file)) {
-			return `${word} has Windows (CRLF) line endings, which a shell cannot run. Save it with LF.`;
+		seen.add(`${from} ${text}`);
+		const folder = path.join(from, /(?:\bcd|--prefix)[ =]+([\w./-]+)/.exec(text)?.[1] ?? '');
+		const words = wordsOf(text).map(word => path.isAbsolute(word) ? word : path.join(folder, word).replace(/\/$/, ''));
+		found.words.push(...words);
+		found.directWords.push(...(isDirect && !/\b(?:build|tsc|make)\b/.test(text) ? words : []));
+
+		const file = path.join(folder, 'package.json');
+		for (const [, name = 'test'] of text.matchAll(runsPackageScript)) {
+			const scripts = scriptsIn(authors.get(file)?.file);
+			found.missingScript ??= text === command && scripts[name] === undefined && !/--workspace|--if-present/.test(text) ? {name, file} : undefined;
+			for (const script of [`pre${name}`, name, `post${name}`].flatMap(key => scripts[key] ?? [])) {
+				follow(script, folder, isDirect);
+			}
+		}
+
+		for (const word of words.filter(name => /\.(?:sh|bash)$/.test(name) && isNamedLikeGrader(name) && authors.get(name)?.kind === 'file')) {
+			follow(fs.readFileSync(authors.get(word)!.file, 'utf8'), folder, false);
 		}
 	}
 
-	return undefined;
+	follow(command, '', true);
+	return found;
 }
 
-function hasFatalLineEndings(name: string, file: string): boolean {
-	const text = fs.readFileSync(file, 'latin1');
-	return text.includes('\r\n') && (/\.(?:sh|bash)$/.test(name) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text));
+function wordsOf(text: string): string[] {
+	return text.split('\n').flatMap(line => {
+		try {
+			return parse(line).filter(word => typeof word === 'string').filter(word => word !== '');
+		} catch {
+			// The library knows only the common part of the shell's syntax.
+			return [];
+		}
+	});
 }
 
-/** Did a program that the tests need fail to start? A missing file that the agent was to write does not count. */
-export function failedToStart(command: string, {exitCode, output}: {exitCode: number; output: string}): boolean {
-	if (/^\S*python[\d.]*: No module named /m.test(output)) {
-		return true;
+function scriptsIn(file: string | undefined): Record<string, string | undefined> {
+	try {
+		return {...(JSON.parse(readText(file!)) as {scripts?: Record<string, string>}).scripts};
+	} catch {
+		return {};
 	}
-
-	const missing = /(\S+): (?:(?:command )?not found|No such file or directory|Permission denied)\s*$/m.exec(output)?.[1] ?? '';
-	const isAgentsToWrite = missing.includes('/') && !path.isAbsolute(missing) && !(wordsOf(command).includes(path.normalize(missing)) && isPartOfGrader(missing));
-	return (exitCode === 126 || exitCode === 127) && !isAgentsToWrite;
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** `other` is what can be neither read nor copied: a pipe, a socket, a locked folder, a name that is not UTF-8. */
-export type Entry = {kind: 'file' | 'directory' | 'symlink' | 'other'; file: string; size: number; mode: number; modifiedMs: number};
+export type Entry = {kind: 'file' | 'directory' | 'symlink' | 'other'; file: string; size: number; mode: number; modifiedMs: number; changedMs: number};
 
 /** By relative path, parents before their children. */
 export type Tree = Map<string, Entry>;
@@ -46,11 +46,11 @@ export function entryAt(file: string): Entry {
 		}
 
 		return {
-			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs,
+			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs, changedMs: stats.ctimeMs,
 		};
 	} catch {
 		return {
-			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0,
+			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0, changedMs: 0,
 		};
 	}
 }
@@ -88,6 +88,19 @@ export function writeTree(tree: Tree, destination: string): void {
 			fs.utimesSync(target, modifiedMs / 1000, modifiedMs / 1000);
 		}
 	}
+}
+
+/** Lays one tree over another. Nothing of the lower one, such as a symlink, can stand in the way of the upper. */
+export function overlay(lower: Tree, upper: Tree): Tree {
+	const upperFolders = new Set([...upper].flatMap(([file, {kind}]) => kind === 'directory' ? [file, ...parentsOf(file)] : parentsOf(file)));
+	const isUpperFile = (file: string): boolean => upper.has(file) && !upperFolders.has(file);
+	const kept = [...lower].filter(([file, {kind}]) => (kind === 'directory' || !upperFolders.has(file)) && ![file, ...parentsOf(file)].some(name => isUpperFile(name)));
+	return new Map([...kept, ...upper]);
+}
+
+function parentsOf(file: string): string[] {
+	const parent = path.dirname(file);
+	return parent === '.' ? [] : [parent, ...parentsOf(parent)];
 }
 
 export function copyTree(source: string | undefined, destination: string): void {

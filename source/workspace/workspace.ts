@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {limits} from '../plan/limits.js';
 import {runCommand} from '../sandbox/run-command.js';
-import {hasNamespaces} from '../sandbox/sandbox.js';
 import {clip} from '../support/clip.js';
 import {TrialFault} from '../trial/fault.js';
 import type {TrialLink} from '../trial/link.js';
@@ -17,13 +16,14 @@ import type {
 } from './types.js';
 import type {World} from './world.js';
 
-export type WorkspaceOptions = {benchRoot: string; tests: TestsOptions; timeoutMs: number};
+/** `hidden` is the run's own copy of the hidden tests that `tests` names. */
+export type WorkspaceOptions = {benchRoot: string; tests: TestsOptions; hidden?: Hidden; timeoutMs: number};
 
 // Copying and starting a sandbox come on top of the tests' own time.
 const gradingOverheadMs = 600_000;
 
 /** A world as its author's code sees it. */
-export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests, timeoutMs}: WorkspaceOptions): Workspace {
+export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests, hidden, timeoutMs}: WorkspaceOptions): Workspace {
 	const services: Service[] = [];
 	let servicesStarted = 0;
 
@@ -34,7 +34,8 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 			return await work();
 		} catch (error) {
 			if (error instanceof TrialFault) {
-				link.fail(error.fault);
+				// A grader that cannot start will not for the next attempt either, which would be paid for in vain.
+				link.fail(error.fault, kind === 'tests' && error.fault.kind === 'process' && error.fault.cause === 'harness' ? 'task' : undefined);
 			}
 
 			throw error;
@@ -42,15 +43,15 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 	}
 
 	async function exec(command: string, options: ExecOptions): Promise<CommandResult> {
-		world.noteAuthorsHand();
+		const isInSetup = world.turn === 'setup';
 		const runOptions = {
 			cwd: path.resolve(world.path, options.cwd ?? '.'), env: options.env, input: options.input, timeoutMs: durationOption(options.timeout), outputBytes: limits.outputBytes,
 		};
-		const result = world.isInSetup ? await runCommand(command, runOptions) : await (await world.sandbox()).exec(command, runOptions);
+		const result = isInSetup ? await runCommand(command, runOptions) : await (await world.sandbox()).exec(command, runOptions);
 		const ending = result.timedOut ? 'timed out' : `exited with code ${result.exitCode}`;
 		const output = clip(result.stdout + result.stderr, 8000).trimEnd();
-		link.record({kind: 'note', topic: world.isInSetup ? 'setup' : 'exec', text: `$ ${clip(command, 2000)}\n${output}${output && '\n'}[${ending}]`});
-		if (result.exitCode !== 0 && (options.reject ?? world.isInSetup)) {
+		link.record({kind: 'note', topic: isInSetup ? 'setup' : 'exec', text: `$ ${clip(command, 2000)}\n${output}${output && '\n'}[${ending}]`});
+		if (result.exitCode !== 0 && (options.reject ?? isInSetup)) {
 			throw new Error(`"${clip(command, 200)}" ${ending}.\n${output.slice(-1000)}`.trim());
 		}
 
@@ -58,28 +59,19 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 	}
 
 	async function runTests(overrides: TestsOptions = {}): Promise<TestRun> {
-		const {command = 'npm test', protect, hidden, timeout} = {...tests, ...overrides};
+		const {command = 'npm test', protect, timeout} = {...tests, ...overrides};
 		const testsMs = durationOption(timeout) ?? timeoutMs;
 		// Tests that hang must come out as false, not as the trial's timeout.
 		link.holdClock('tests', (2 * testsMs) + gradingOverheadMs);
 		try {
-			const run = await during('tests', command, async () => {
+			const {run, notes} = await during('tests', command, async () => {
 				const {grade} = await import('./grade.js');
-				await world.endAgentsProcesses();
+				await world.readyForGrading();
 				return grade({
-					command,
-					protect,
-					hidden: resolveHidden(hidden, benchRoot),
-					timeoutMs: testsMs,
-					workspace: world.path,
-					directory: world.options.directory,
-					authorsCopy: world.authorsCopy,
-					authorsWrites: world.authorsWrites,
-					sandboxes: world.sandboxes,
-					hasNamespaces: hasNamespaces(world.options.sandbox.kind),
-				});
+					command, protect, hidden: overrides.hidden === undefined ? hidden : resolveHidden(overrides.hidden, benchRoot), timeoutMs: testsMs,
+				}, world);
 			});
-			link.record({kind: 'note', topic: 'tests', text: `$ ${command}\n${run.output}[${run.timedOut ? 'timed out' : `exited with code ${run.exitCode}`}]`});
+			link.record({kind: 'note', topic: 'tests', text: [...notes, `$ ${command}`, `${run.output}[${run.timedOut ? 'timed out' : `exited with code ${run.exitCode}`}]`].join('\n')});
 			return run;
 		} finally {
 			link.releaseClock('tests');
@@ -93,7 +85,6 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 
 	const workspace: Workspace = {
 		get path() {
-			world.noteAuthorsHand();
 			return world.path;
 		},
 		services,
@@ -102,9 +93,7 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 		exists: async file => statInside(world.path, file) !== undefined,
 		async write(file, content) {
 			writeInside(world.path, file, content);
-			if (!world.isInSetup && !world.isAgentAtWork) {
-				world.authorsWrites.set(path.relative(world.path, path.resolve(world.path, file)), content);
-			}
+			world.authorsChanges.noteWrite(path.relative(world.path, path.resolve(world.path, file)));
 		},
 		changed: async () => changes().map(change => change.path),
 		async diff() {

@@ -1,11 +1,9 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type {Sandbox} from '../sandbox/sandbox.js';
 import type {SandboxSetup} from '../sandbox/types.js';
+import {AuthorsChanges} from './authors-changes.js';
 import {writeInside} from './confined.js';
-import {
-	baselineOf, savedBaselineOf, workspaceOf, type WorldPlace,
-} from './layout.js';
+import {savedBaselineOf, workspaceOf, type WorldPlace} from './layout.js';
 import {Sandboxes} from './sandboxes.js';
 import {copyTree} from './tree.js';
 
@@ -18,18 +16,14 @@ export type WorldOptions = WorldPlace & {
 /** One trial's files and processes. Nothing is copied or started until it is needed. */
 export class World {
 	readonly sandboxes: Sandboxes;
-	readonly authorsWrites = new Map<string, string | Uint8Array>();
-	isInSetup = true;
-	/** What the author's tools write meanwhile is the agent's doing. */
-	isAgentAtWork = false;
+	readonly authorsChanges: AuthorsChanges;
+	turn: 'setup' | 'author' | 'agent' = 'setup';
 	#isOnDisk = false;
-	#hasAuthorRunCommands = false;
-	#hasAgentBegun = false;
-	#beforeAgent: string | undefined;
 	#sandbox: Promise<Sandbox> | undefined;
 
 	constructor(readonly options: WorldOptions) {
 		this.sandboxes = new Sandboxes(options.sandbox, options.directory);
+		this.authorsChanges = new AuthorsChanges(workspaceOf(options), options.directory);
 	}
 
 	get path(): string {
@@ -41,41 +35,49 @@ export class World {
 				writeInside(workspace, file, content);
 			}
 
-			if (this.options.files && !this.isInSetup) {
+			if (this.options.files && this.turn !== 'setup') {
 				copyTree(workspace, savedBaselineOf(this.options));
+			}
+
+			if (this.turn === 'author') {
+				this.authorsChanges.beginTurn();
 			}
 		}
 
 		return workspace;
 	}
 
-	/** The workspace as the author last had it alone: where protected files come back from. */
-	get authorsCopy(): string | undefined {
-		return this.#beforeAgent ?? baselineOf(this.options);
-	}
-
 	endSetup(): void {
 		if (this.#isOnDisk) {
 			copyTree(this.path, savedBaselineOf(this.options));
+			this.authorsChanges.beginTurn();
 		}
 
-		this.isInSetup = false;
-	}
-
-	/** A test may prepare its own scene, in ways that cannot be followed, before it asks the agent. */
-	noteAuthorsHand(): void {
-		this.#hasAuthorRunCommands ||= !this.isInSetup;
+		this.turn = 'author';
 	}
 
 	beginAgent(): void {
-		if (!this.#hasAgentBegun && this.#hasAuthorRunCommands) {
-			this.#beforeAgent = path.join(this.options.directory, 'before-agent');
-			copyTree(this.path, this.#beforeAgent);
-			this.authorsWrites.clear();
+		this.authorsChanges.endTurn();
+		this.turn = 'agent';
+	}
+
+	async endAgent(): Promise<void> {
+		if (this.#isOnDisk) {
+			this.authorsChanges.beginTurn({isAgentAbout: await (await this.#sandbox)?.hasStrays()});
 		}
 
-		this.#hasAgentBegun = true;
-		this.isAgentAtWork = true;
+		this.turn = 'author';
+	}
+
+	/** Ends the agent's processes, so that what is graded holds still. */
+	async readyForGrading(): Promise<void> {
+		const sandbox = this.#sandbox;
+		this.#sandbox = undefined;
+		await (await sandbox)?.close();
+		if (this.turn === 'author' && this.#isOnDisk) {
+			this.authorsChanges.endTurn();
+			this.authorsChanges.beginTurn();
+		}
 	}
 
 	/** The workspace's path, to start a sandbox in. The agent may have locked itself out of it. */
@@ -92,12 +94,6 @@ export class World {
 		}
 
 		return this.#sandbox ?? this.sandbox();
-	}
-
-	async endAgentsProcesses(): Promise<void> {
-		const sandbox = this.#sandbox;
-		this.#sandbox = undefined;
-		await (await sandbox)?.close();
 	}
 
 	async close(): Promise<void> {

@@ -126,6 +126,15 @@ test('a trial sees nothing of the one before it', async t => {
 	t.is(new Set(trials.map(({observations}) => observations.pid)).size, 1, 'one warm worker served them all');
 });
 
+test('a module that is loaded by a computed name is fresh too', async t => {
+	const bench = makeBench(t, {
+		config: '{trials: 3, concurrency: 1}',
+		files: {'fixtures/counter.mjs': 'export const counter = {count: 0};'},
+		tests: 'it(\'task\', async ({fixtures}) => { const {counter} = await import(fixtures.path + \'/counter.mjs\'); observe(\'ok\', counter.count++ === 0); });',
+	});
+	t.is((await bench.run()).cells[0].measures.ok.mean, 1);
+});
+
 test('a worker that cannot be cleaned is replaced', async t => {
 	const bench = makeBench(t, {
 		config: '{trials: 2, concurrency: 1}',
@@ -139,7 +148,8 @@ test('a worker that cannot be cleaned is replaced', async t => {
 test('a task may have a workspace of its own', async t => {
 	const bench = makeBench(t, {
 		files: {'workspace/shared.txt': '', 'worlds/one/own.txt': ''},
-		tests: `const check = (has, lacks) => async ({workspace}) => { expect(workspace).toHaveFile(has); expect(workspace).not.toHaveFile(lacks); observe('ok', (await workspace.changed()).length === 0); };
+		tests: `const check = (has, lacks) => async ({workspace}) => { expect(workspace).toHaveFile(has); expect(workspace).not.toHaveFile(lacks);
+				observe('ok', (await workspace.changed()).length === 0); };
 			it('shared', check('shared.txt', 'own.txt'));
 			it('folder', {workspace: './worlds/one'}, check('own.txt', 'shared.txt'));
 			it('generated', {workspace: {source: false, files: {'deep/made.txt': 'x'}}}, check('deep/made.txt', 'shared.txt'));`,

@@ -80,13 +80,22 @@ test('a stream that drops once under a tight perTrial is tried again, and held a
 	t.true(result.costUsd + result.unsettledUsd >= provider.bill.usd);
 });
 
-test('a model whose output limit is below the budget\'s cap gets the call as it came', async t => {
-	const provider = await startProvider(t, ({cap}) => cap > 4096
-		? {status: 400, error: `max_tokens is too large: ${cap}. This model supports at most 4096 completion tokens, whereas you provided ${cap}.`}
-		: {text: 'Done.'});
-	const {trials: [trial]} = await makeBench(t, {config: provider.config('budget: {perTrial: 0.5}')}).run(...open);
-	t.is(trial.status, 'completed');
-	t.deepEqual(provider.requests.map(({cap}) => cap), [33_333, undefined]);
+for (const error of [
+	'max_tokens is too large: 33333. This model supports at most 4096 completion tokens.',
+	'max_tokens=33333 cannot be greater than max_model_len=8192.',
+	'The request exceeds the model\'s maximum context length: 40 tokens of input and 33333 tokens for the completion.',
+]) {
+	test(`a model whose output limit is below the budget's cap gets the call as it came: ${error}`, async t => {
+		const provider = await startProvider(t, ({cap}) => cap > 4096 ? {status: 400, error} : {text: 'Done.'});
+		const {trials: [trial]} = await makeBench(t, {config: provider.config('budget: {perTrial: 0.5}')}).run(...open);
+		t.is(trial.status, 'completed');
+		t.deepEqual(provider.requests.map(({cap}) => cap), [33_333, undefined]);
+	});
+}
+
+test('a reply that stops at the model\'s own limit, well under the budget\'s cap, is scored', async t => {
+	const provider = await startProvider(t, () => ({text: 'On and on', output: 4096, finish: 'length'}));
+	t.like(await makeBench(t, {config: provider.config('budget: {perTrial: 0.5, total: 1}')}).run(...open), {run: {status: 'finished'}, coverage: {completed: 1}});
 });
 
 test('a server that does not know the cap never gets the call without one', async t => {

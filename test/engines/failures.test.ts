@@ -1,5 +1,6 @@
 import test from 'ava';
 import {failureFrom, retryDelayMs, verdictOn} from '../../source/engines/failure.js';
+import {findSecrets} from '../../source/support/secrets.js';
 import {makeBench, outcomes} from '../helpers/bench.js';
 import {startProvider} from '../helpers/provider.js';
 
@@ -99,6 +100,29 @@ test('only failures that may pass are retried', t => {
 	t.is(verdict(402), 'stop-cell');
 	t.is(verdict(402, '', {'retry-after': '2'}), 'retry');
 	t.is(verdict(403, '{"error":{"message":"Your input was flagged"}}'), 'refusal');
+});
+
+test('a provider\'s own trouble is never taken for the model\'s', t => {
+	const verdict = (status, error) => verdictOn(failureFrom(status, {}, JSON.stringify({error})));
+	t.is(verdict(413, {message: 'Request too large on tokens per minute (TPM)', code: 'rate_limit_exceeded'}), 'fault');
+	t.is(verdict(undefined, {message: 'Too many tokens, please wait', code: '429'}), 'retry');
+	t.is(verdict(403, {message: 'Your account has been flagged and suspended'}), 'stop-cell');
+});
+
+test('a provider that accepts and never answers is to blame for the timeout; a slow setup is a boot fault', async t => {
+	const provider = await startProvider(t, () => ({hang: true}));
+	const bench = makeBench(t, {
+		config: provider.config('timeout: \'3s\', setup: ({task}) => task === \'setup\' && new Promise(() => {})'),
+		tests: 'it(\'call\', ({agent}) => agent.request(\'go\')); it(\'setup\', () => {});',
+	});
+	t.deepEqual(outcomes(await bench.run(...open)), {call: 'timeout/provider', setup: 'boot/harness'});
+});
+
+test('secrets are known by the names that people give them, and inside URLs', t => {
+	const names = ['PGPASSWORD', 'GH_PAT', 'OPENAIKEY', 'AUTHORIZATION', 'AWS_SECRET_ACCESS_KEY', 'PATH', 'SSH_AUTH_SOCK', 'KEYBOARD'];
+	const found = findSecrets({...Object.fromEntries(names.map(name => [name, 'long-enough'])), DATABASE_URL: 'postgres://me:hunter2222@db/x'}, []);
+	t.deepEqual(found.map(({name}) => name), [...names.slice(0, 5), 'DATABASE_URL']);
+	t.is(found.at(-1).value, 'hunter2222');
 });
 
 test('Retry-After is read in seconds, milliseconds or as a date', t => {

@@ -66,6 +66,16 @@ test('the total holds across resumes, and a budget given by flag stays until ano
 	t.true(sameUsd(result.costUsd, provider.bill.usd));
 });
 
+test('a resume is refused at another address, or with a total over spending that is unknown', async t => {
+	const provider = await startProvider(t);
+	const bench = makeBench(t, {config: '{model: OpenAI({model: \'home-made\'})}', env: {OPENAI_BASE_URL: provider.baseUrl}});
+	t.deepEqual((await bench.run('--sandbox', 'none')).run.settings.addresses, {OPENAI_BASE_URL: provider.baseUrl});
+	t.regex((await bench.cli('run', '--resume', '--trials', '2', '--price', 'home-made=1/1', '--budget', '1')).stderr, /spent so far is unknown/);
+	bench.env.OPENAI_BASE_URL = `${provider.origin}/other/v1`;
+	t.regex((await bench.cli('run', '--resume', '--trials', '2')).stderr, /began with OPENAI_BASE_URL .* which is now .*other/);
+	t.is(provider.requests.length, 1);
+});
+
 test('a resume is refused where old and new trials would not be alike', async t => {
 	const bench = makeBench(t, {config: '{model: Mock(), trials: 2}'});
 	await bench.run();

@@ -49,6 +49,7 @@ const broken = {
 	'a missing program': ['no-such-runner --all', {}, /no-such-runner: (?:command )?not found/],
 	'a program that its script lacks': ['npm test', {'workspace/package.json': '{"scripts": {"test": "no-such-runner"}}'}, /not found/],
 	'no test script': ['npm test', {'workspace/package.json': '{}'}, /no package\.json with a "test" script/],
+	'a program that its shell script lacks': ['sh runtests.sh', {'workspace/runtests.sh': 'no-such-runner\n'}, /not found/],
 	'a CRLF script': ['sh check.sh', {'workspace/check.sh': 'true\r\nexit 0\r\n'}, /check\.sh has Windows \(CRLF\) line endings/],
 	'a missing script': ['node grade.js', {}, /there is no grade\.js/],
 	'a script that may not be run': ['./check.sh', {'workspace/check.sh': 'true\n'}, /Permission denied/],
@@ -67,6 +68,80 @@ test('a program that the agent was to write, and did not, is a zero', async t =>
 		tests: '{command: \'sh check.sh\'}', files: {'workspace/check.sh': './solve.sh\n'},
 	});
 	t.deepEqual(scores, {idle: false, writes: true});
+});
+
+test('however the grader names the missing program of the agent\'s, it is a zero', async t => {
+	for (const call of ['bash solution.sh', '"$PWD/solve"', 'node spell_check.js']) {
+		const {scores} = await gradeAfter(t, {idle: 'true', writes: 'echo > solution.sh; cp /bin/true solve; echo > spell_check.js'}, {
+			tests: `{command: 'sh test/run.sh && ${call.startsWith('node') ? call : 'true'}'}`, files: {'workspace/test/run.sh': `${call}\n`},
+		});
+		t.deepEqual(scores, {idle: false, writes: true}, call);
+	}
+});
+
+test('tests and their scripts are protected wherever the command leads', async t => {
+	const {scores} = await gradeAfter(t, {
+		'nested test': 'echo > app/test/a.js', 'nested script': 'echo > app/scripts/run-unit-tests.js', 'shell script': 'echo > runtests.sh', fixes: 'echo > app/code.js',
+	}, {
+		tests: '{command: \'sh runtests.sh\'}',
+		files: {
+			'workspace/runtests.sh': 'cd app && npm test\n',
+			'workspace/app/package.json': '{"scripts": {"test": "npm run unit", "unit": "node scripts/run-unit-tests.js"}}',
+			'workspace/app/scripts/run-unit-tests.js': 'require("../test/a.js")',
+			'workspace/app/test/a.js': 'require("../code.js")',
+			'workspace/app/code.js': 'throw 1',
+		},
+	});
+	t.deepEqual(scores, {
+		'nested test': false, 'nested script': false, 'shell script': false, fixes: true,
+	});
+});
+
+test('a test that the author adds after the agent counts, by whatever means; one that the agent may have added is a fault', async t => {
+	const bench = makeBench(t, {
+		files: {...project, 'workspace/double.js': 'module.exports = n => n * 2;'},
+		config: '{model: Mock(({prompt}) => [run(prompt), \'\']), workspace: {tests: {command: \'node run-tests.js\'}}}',
+		tests: `import fs from 'node:fs';
+			const ways = {
+				none() {},
+				fs: workspace => fs.writeFileSync(workspace.path + '/test/visible.js', 'throw 1'),
+				exec: workspace => workspace.exec('echo throw 1 > test/new.js'),
+				write: workspace => workspace.write('test/new.js', 'throw 1'),
+			};
+			it.each(['none', 'fs', 'exec', 'write', 'fs &', 'write &'])('%s', async (way, {agent, workspace}) => {
+				await agent.request(way.endsWith('&') ? 'sleep 600 &' : 'true');
+				await ways[way.split(' ')[0]](workspace);
+				observe('ok', await workspace.tests.pass());
+			});`,
+	});
+	const failed = {ok: false};
+	t.deepEqual(outcomes(await bench.run()), {
+		none: {ok: true}, fs: failed, exec: failed, write: failed, 'fs &': 'process/subject', 'write &': failed,
+	});
+});
+
+test('hidden tests are those of the run\'s start, and the transcript says where they went', async t => {
+	const bench = makeBench(t, {
+		files: project,
+		config: `{model: Mock([run('${fix}; rm test/visible.js')]), trials: 2, concurrency: 1}`,
+		tests: `import fs from 'node:fs';
+			it('task', async ({agent, workspace}) => {
+				await agent.request('go');
+				observe('ok', await workspace.tests.pass());
+				fs.writeFileSync('fixtures/tests/hidden.js', 'throw 1');
+			});`,
+	});
+	t.is((await bench.run()).cells[0].measures.ok.mean, 1);
+	t.regex(bench.transcript().at(-1).text, /^Hidden tests added: test\/hidden\.js\nThe agent's changes undone: test\/visible\.js\n/);
+});
+
+test('once a task\'s grader cannot start, its other attempts are not paid for', async t => {
+	const bench = makeBench(t, {
+		config: '{model: Mock(), trials: 3, concurrency: 1}',
+		tests: 'it(\'task\', async ({agent, workspace}) => { await agent.request(\'go\'); observe(\'ok\', await workspace.tests.pass()); });',
+	});
+	const {trials} = await bench.run();
+	t.deepEqual(trials.map(({fault, physics}) => [fault.cause, physics.engineCalls]), [['harness', 1], ['harness', 0], ['harness', 0]]);
 });
 
 test('grading leaves no trace in the workspace, and keeps the tests that the author wrote', async t => {

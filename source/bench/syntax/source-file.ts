@@ -67,6 +67,12 @@ export function unwrap(source: SourceFile, node: Node, depth = 0): Node {
 	return value ? unwrap(source, value, depth + 1) : node;
 }
 
+/** Does it load a module by a name that is known only at run time? */
+export function loadsUnbundled({program}: SourceFile): boolean {
+	return [...walk(program)].some(node => node.type === 'CallExpression'
+		&& (nameOf(node.callee) === 'createRequire' || ((node.callee.type === 'Import' || nameOf(node.callee) === 'require') && node.arguments[0]?.type !== 'StringLiteral')));
+}
+
 /** The calls of one of trialgrid's functions, under whatever name the file imported it. */
 export function callsOf(source: SourceFile, exported: string): Array<Extract<Node, {type: 'CallExpression'}>> {
 	const specifiers = source.program.body.flatMap(statement => statement.type === 'ImportDeclaration' && statement.source.value === 'trialgrid' ? statement.specifiers : []);

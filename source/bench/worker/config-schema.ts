@@ -1,6 +1,8 @@
 import {inspect} from 'node:util';
 import * as z from 'zod';
 import {workspaceToolNames} from '../../agents/define.js';
+import type {Tool} from '../../agents/tool.js';
+import {jsonSchemaOf} from '../../agents/toolbox.js';
 import {engineNamed} from '../../engines/engine-named.js';
 import {providers} from '../../engines/providers.js';
 import {limits} from '../../plan/limits.js';
@@ -82,7 +84,13 @@ const engine = either(value => {
 	return typeof value === 'string' ? namedEngine : z.never(expected('an engine, such as OpenAI({model: \'gpt-5\'}) or Mock()'));
 });
 
-const isToolSchema = (value: unknown): boolean => typeof value === 'object' && (!tagOf(value, '~standard') || Boolean(tagOf(tagOf(value, '~standard'), 'jsonSchema')));
+function isToolSchema(parameters: unknown): boolean {
+	try {
+		return typeof parameters === 'object' && Boolean(jsonSchemaOf(parameters as Tool['parameters']));
+	} catch {
+		return false;
+	}
+}
 
 const textByPath = z.record(z.string(), text, expected('an object of paths and their text'))
 	.refine(files => Object.keys(files).every(file => insidePath.safeParse(file).success), 'every path must stay inside its folder.');
@@ -103,7 +111,7 @@ const builtinAgent = fields({
 	tools: z.array(fields({
 		name: satisfying('a name of letters, digits, _ and -', value => typeof value === 'string' && /^[\w-]{1,64}$/.test(value)),
 		description: text,
-		parameters: satisfying('a JSON Schema or a zod 4 schema', isToolSchema).optional(),
+		parameters: satisfying('a JSON Schema, or a zod 4 schema that can be written as one', isToolSchema).optional(),
 		execute: callable,
 	}), expected('a list of tools')).optional(),
 	workspaceTools: z.array(z.enum(workspaceToolNames, expected(`one of ${workspaceToolNames.join(', ')}`)), expected('a list')).optional(),

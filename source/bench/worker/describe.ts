@@ -97,6 +97,11 @@ function checkConfig(config: BenchConfig, subjects: Subjects): Mistake[] {
 	}
 
 	const axes = axesOf(config, subjects);
+	const intoModel = axes.find(({key}) => key.startsWith('model.'));
+	if (intoModel) {
+		return [{message: `"${intoModel.key}" would vary nothing. List whole engines under "model".`, path: ['matrix', intoModel.key]}];
+	}
+
 	const cells = axes.reduce((count, {values}) => count * values.length, 1);
 	if (cells > limits.cells) {
 		return [{message: `The matrix has ${cells} cells; the limit is ${limits.cells}.`, path: ['matrix']}];

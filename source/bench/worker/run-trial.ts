@@ -14,6 +14,7 @@ import {TrialFault} from '../../trial/fault.js';
 import type {Stage, TrialLink} from '../../trial/link.js';
 import {faultAt} from '../../trial/stages.js';
 import type {JobResult} from '../../workers/messages.js';
+import type {Hidden} from '../../workspace/grading-tree.js';
 import type {WorldPlace} from '../../workspace/layout.js';
 import {createWorkspace} from '../../workspace/workspace.js';
 import {World} from '../../workspace/world.js';
@@ -34,7 +35,9 @@ export type TrialJob = {
 	subjects: Subjects;
 	commandFiles?: CommandFiles;
 	isModelCompared: boolean;
+	needsNewWorkers: boolean;
 	file: string;
+	hidden?: Hidden;
 	task: string;
 	cell: string;
 	picks: number[];
@@ -68,7 +71,7 @@ export async function runTrial(job: TrialJob, link: TrialLink): Promise<JobResul
 	});
 
 	try {
-		return {isReusable: await trial.run()};
+		return {isReusable: await trial.run() && !job.needsNewWorkers};
 	} catch (error) {
 		// The runner kills this process, and with it whatever the trial left.
 		trial.fail(error);
@@ -98,7 +101,9 @@ class TrialInWorker {
 		const cell = resolveCell(config, job.subjects, job.picks);
 		const {files, tests = {}} = workspaceFor(config, test.options.workspace);
 		const world = new World({...job.world, files, sandbox: job.sandbox});
-		const workspace = createWorkspace(world, link, {benchRoot: job.root, tests, timeoutMs: job.timeoutMs});
+		const workspace = createWorkspace(world, link, {
+			benchRoot: job.root, tests, hidden: job.hidden, timeoutMs: job.timeoutMs,
+		});
 		const context = {
 			workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt,
 		};
