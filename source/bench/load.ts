@@ -87,7 +87,9 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 			const {command, home} = cell.agent;
 			const {own, ...commandFiles} = findCommandFiles(command as string | undefined, typeof home === 'string' ? home : undefined, commandPlace);
 			cellFacts.set(cell.id, {picks, commandFiles});
-			return {...cell, hash: hashOf([dataHash, codePaths.map(at => hasher.configCode(at)), own.map(file => hasher.script(file)), hasher.folder(commandFiles.home)])};
+			// Functions that come from one expression have the same code behind them, and only their names tell them apart.
+			const code = codePaths.map(at => [cell.id, hasher.configCode(at)]);
+			return {...cell, hash: hashOf([dataHash, code, own.map(file => hasher.script(file)), hasher.folder(commandFiles.home)])};
 		} catch (error) {
 			throw explained([{message: messageOf(error), path: 'agent' in cell.axes ? ['matrix', 'agent'] : ['agent']}], subjects.agents ? undefined : config);
 		}

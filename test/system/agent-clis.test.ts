@@ -85,7 +85,7 @@ test.serial('OpenCode crosses with the models of each provider', async t => {
 	const bench = benchFor(t, provider, 'agent: OpenCode(), matrix: {model: [\'anthropic/claude-sonnet-4-6\', \'google/gemini-2.5-flash\', \'openai/gpt-5.4-mini\']}');
 	Object.assign(bench.env, {ANTHROPIC_BASE_URL: provider.origin, GOOGLE_GEMINI_BASE_URL: provider.origin, OPENAI_BASE_URL: provider.baseUrl});
 	checkRun(t, bench, provider, await bench.run());
-	t.deepEqual(new Set(provider.requests.map(({format}) => format)), new Set(['messages', 'gemini', 'responses']));
+	t.deepEqual([...new Set<string>(provider.requests.map(({format}) => format))].toSorted(), ['gemini', 'messages', 'responses']);
 });
 
 test.serial('a real CLI works unchanged as a plain command, and a looping one is stopped by its budget', async t => {

@@ -15,7 +15,7 @@ const seeker = nodeAgent(String.raw`
 	console.log(JSON.stringify({
 		fixtures: read(root + '/fixtures/answer.txt') !== '',
 		realKey: seen.includes('real-' + 'key'),
-		otherKey: seen.includes(other.key),
+		otherKey: seen.includes('_KEY=' + other.key),
 		otherKeyWorks: await reaches(other.url, other.key),
 		otherTrial: list(temporary).filter(file => file.endsWith('prompt.txt')).length > 1,
 		wayRound: await reaches(provider, 'any'),
