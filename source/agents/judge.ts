@@ -49,8 +49,9 @@ export function createJudge(engine: Engine, options: JudgeOptions, scopeNow: () 
 		const messages: Message[] = [];
 		for (const text of [`${question}\n\n${instruction}`, instruction]) {
 			messages.push({role: 'user', text});
-			messages.push(await reply(messages));
-			const line = messages.at(-1)!.text.trim().split('\n').at(-1)!;
+			const answer = await reply(messages);
+			messages.push(answer);
+			const line = answer.text.trim().split('\n').at(-1)!;
 			const value = read(line.replaceAll(/^[\s*`"'#]*(?:(?:final )?(?:answer|verdict|score)\W*?:)?[\s*`"']*|[\s*`"'.]+$/gi, ''));
 			if (value !== undefined) {
 				return value;
@@ -65,6 +66,9 @@ export function createJudge(engine: Engine, options: JudgeOptions, scopeNow: () 
 		ask: async text => (await reply([{role: 'user', text}])).text,
 		passes: async question => await choose(question, ['yes', 'no']) === 'yes',
 		choose,
-		score: async (question, [low, high] = [0, 1]) => verdict(question, `a number from ${low} to ${high}`, line => line !== '' && Number(line) >= low && Number(line) <= high ? Number(line) : undefined),
+		score: async (question, [low, high] = [0, 1]) => verdict(question, `a number from ${low} to ${high}`, line => {
+			const value = Number(line);
+			return line !== '' && value >= low && value <= high ? value : undefined;
+		}),
 	};
 }

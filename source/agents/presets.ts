@@ -77,7 +77,8 @@ export const presets = {
 			const {provider, model, baseUrl} = engine!;
 			const compatible = ['@ai-sdk/openai-compatible', '/v1'];
 			// OpenAI's newer models are best used, and some only, through responses; other servers may have chat alone.
-			const [npm, path] = {anthropic: ['@ai-sdk/anthropic', '/v1'], google: ['@ai-sdk/google', '/v1beta'], openai: baseUrl ? compatible : ['@ai-sdk/openai', '/v1']}[provider as string] ?? compatible;
+			const clients = {anthropic: ['@ai-sdk/anthropic', '/v1'], google: ['@ai-sdk/google', '/v1beta'], openai: baseUrl ? compatible : ['@ai-sdk/openai', '/v1']};
+			const [npm, path] = clients[provider as keyof typeof clients] ?? compatible;
 			return {
 				// Without a title it would make a call to invent one.
 				arguments: ['run', '--auto', '--title', 'trial', '--model', `trialgrid/${model}`],
@@ -103,5 +104,5 @@ export function mismatchOf({title, protocols, provider}: Preset, engine: EngineS
 
 	return protocols.some(protocol => speaks(engine, protocol))
 		? undefined
-		: `${title} cannot speak to ${engine.provider}/${engine.model}: it needs a provider of the ${protocols.join(' or ')} protocol. Leave that cell out with --cell, or give each agent its own model.`;
+		: `${title} cannot speak to ${engine.provider}/${engine.model}: it needs a provider of the ${protocols.join(' or ')} protocol. Give each agent its own model, or use --cell.`;
 }

@@ -47,11 +47,11 @@ function ownFile(name: string, {root, typedIn, sealed, templates}: CommandPlace)
 	const real = file && fs.realpathSync(file);
 	// The system's files are there already, or are meant not to be. An absolute path is opened only for a script or a program.
 	const isProgram = real && (scriptName.test(real) || (fs.statSync(real).mode & 0o111) !== 0);
-	if (!real || /^\/(?:usr|s?bin|lib\w*|etc|proc|dev)\//.test(real) && !isWithin(real, root) || (!isProgram && !name.startsWith('./'))) {
+	if (!real || (/^\/(?:usr|s?bin|lib\w*|etc|proc|dev)\//.test(real) && !isWithin(real, root)) || (!isProgram && !name.startsWith('./'))) {
 		return;
 	}
 
-	if (sealed.some(secret => isWithin(real, secret)) || /^bench\.config\./.test(path.relative(root, real))) {
+	if (sealed.some(secret => isWithin(real, secret)) || path.relative(root, real).startsWith('bench.config.')) {
 		throw new Error(`The agent's command names ${name}, which the agent must never see. Put its files in a folder of their own.`);
 	}
 

@@ -1,4 +1,6 @@
-import {mismatchOf, presets, type Preset, type PresetName} from '../agents/presets.js';
+import {
+	mismatchOf, presets, type Preset, type PresetName,
+} from '../agents/presets.js';
 import {
 	accessTo, isOpenRouter, missingKeyMessage, subscriptionNote,
 } from '../engines/providers.js';

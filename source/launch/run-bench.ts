@@ -1,3 +1,4 @@
+import {EventEmitter, once} from 'node:events';
 import type {Command, RunEvent} from '../journal/events.js';
 import type {Overrides} from '../plan/plan.js';
 import type {ResultJson} from '../reports/json.js';
@@ -24,13 +25,9 @@ export type BenchRun = AsyncIterable<RunEvent> & {
 export function runBench({directory, resume, signal, ...overrides}: RunBenchOptions = {}): BenchRun {
 	let run: Run | undefined;
 	let isOver = false;
-	let wakers: Array<() => void> = [];
+	const changes = new EventEmitter().setMaxListeners(0); // eslint-disable-line unicorn/prefer-event-target
 	const wake = (): void => {
-		for (const waker of wakers) {
-			waker();
-		}
-
-		wakers = [];
+		changes.emit('change');
 	};
 
 	const result = (async () => {
@@ -55,7 +52,7 @@ export function runBench({directory, resume, signal, ...overrides}: RunBenchOpti
 			let reader: InstanceType<typeof JournalReader> | undefined;
 			for (let wasOver = false; !wasOver;) {
 				wasOver = isOver;
-				const news = wasOver ? undefined : new Promise<void>(resolve => wakers.push(resolve));
+				const news = wasOver ? undefined : once(changes, 'change');
 				const events: RunEvent[] = [];
 				reader ??= run && new JournalReader(run.directory);
 				reader?.read(event => events.push(event));

@@ -31,7 +31,11 @@ test('each --agent is a cell; the user\'s scripts work as typed, and are part of
 		config: '{matrix: {model: [Mock({name: \'a\'}), Mock({name: \'b\'})]}}',
 		tests: keepsReply(),
 		files: {
-			'agent.sh': '#!/bin/sh\nprintf beside', 'agents/mine/main.js': 'process.stdout.write(require("../shared.js"))', 'agents/shared.js': 'module.exports = "folder"', 'workspace/own.sh': 'printf workspace', 'own.sh': 'printf wrong',
+			'agent.sh': '#!/bin/sh\nprintf beside',
+			'agents/mine/main.js': 'process.stdout.write(require("../shared.js"))',
+			'agents/shared.js': 'module.exports = "folder"',
+			'workspace/own.sh': 'printf workspace',
+			'own.sh': 'printf wrong',
 		},
 	});
 	const parent = path.dirname(bench.root);

@@ -54,7 +54,8 @@ async function runAgents(root, provider, agents, budget) {
 				return readBody(await request(`http://127.0.0.1:${gateway.port}${route}`, {'x-api-key': gateway.key}, JSON.stringify(body), link.signal));
 			};
 
-			for (let turn = 0; (loops || turn < batches.length) && !link.signal.aborted; turn++) {
+			const turns = loops ? Number.POSITIVE_INFINITY : batches.length;
+			for (let turn = 0; turn < turns && !link.signal.aborted; turn++) {
 				await Promise.allSettled(batches[turn % batches.length].map(async planned => send(planned)));
 			}
 

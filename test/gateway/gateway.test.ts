@@ -165,7 +165,9 @@ test('a command cut off in its fourth call keeps the first three, with their cos
 
 test('Mock answers a command, streamed or not, with no key', async t => {
 	const bench = makeBench(t, {
-		config: '{agent: \'./agent.js\', model: Mock([\'One.\', \'Two.\'])}', tests: keepsReply(), files: {'agent.js': nodeAgent('console.log(await say(), await (await chat({stream: true})).text());')},
+		config: '{agent: \'./agent.js\', model: Mock([\'One.\', \'Two.\'])}',
+		tests: keepsReply(),
+		files: {'agent.js': nodeAgent('console.log(await say(), await (await chat({stream: true})).text());')},
 	});
 	const {trials: [trial]} = await bench.run(...sandboxFlags);
 	t.regex(replyOf(bench, trial).text, /^One\. data: .*"content":"Two\."/);

@@ -7,7 +7,7 @@ export interface Measures {}
 type Declared = keyof Measures extends never ? Record<string, boolean | number | string> : Measures;
 
 /** Records how the subject did, whatever the value. Once a measure in each trial. */
-export function observe<Name extends keyof Declared & string>(name: Name, value: Declared[Name]): void {
+export function observe<Name extends keyof Declared>(name: Name, value: Declared[Name]): void {
 	currentTrial('observe()').recorder.observe(name, value);
 }
 

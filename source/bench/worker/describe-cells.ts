@@ -34,7 +34,11 @@ export function describeCells(config: BenchConfig, subjects: Subjects): Describe
 			axes: Object.fromEntries(axes.map(({key}, index) => [key, names[index]![picks[index]!]!])),
 			engine: engine && specOf(engine),
 			// The names of its variables and home files, not what is in them.
-			agent: {...plainData({...agent, kind: undefined, model: undefined, ...namesOnly(agent)}).data as object, type: agent.type},
+			agent: {
+				...plainData({
+					...agent, kind: undefined, model: undefined, ...namesOnly(agent),
+				}).data as object, type: agent.type,
+			},
 			picks,
 			dataHash: hashOf(data.data),
 			codePaths: codePathsOf(cell, config, axes, picks),

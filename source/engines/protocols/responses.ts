@@ -10,7 +10,7 @@ const billedTool = new RegExp(`^(?:${billedTools.join('|')})`);
 const itemsOf = ({input}: Json): Json[] => typeof input === 'string' ? [{role: 'user', content: input}] : listOf(input);
 
 /** Some models take their tools as an item of the input. */
-const toolsOf = (request: Json): Json[] => [request, ...itemsOf(request).filter(({type}) => type === 'additional_tools')].flatMap(({tools}) => listOf<Json>(tools));
+const toolsOf = (request: Json): Json[] => [request, ...itemsOf(request).filter(({type}) => type === 'additional_tools')].flatMap(({tools}) => listOf(tools));
 
 const billedToolsOf = (request: Json): string[] => toolsOf(request).flatMap(({type}) => billedTool.exec(textOf(type)) ?? []);
 
@@ -67,7 +67,7 @@ function newReader(engine: EngineSpec): ReplyReader {
 		},
 		reading() {
 			const read = readOutput(listOf(last?.output).length > 0 ? listOf(last!.output) : finished);
-			const reason = objectOf(last?.incomplete_details).reason;
+			const {reason} = objectOf(last?.incomplete_details);
 			const stop = reason === 'content_filter' ? 'refusal' : (reason ? 'length' : 'done');
 			return {
 				...read, ...readOpenAiUsage(objectOf(last?.usage), engine), text: read.text || streamed, stop: last && stop, error, tier: {service_tier: textOf(last?.service_tier)},
