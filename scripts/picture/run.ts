@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {cli, projectRoot, temporaryFolder} from '../../test/helpers/bench.js';
 import {keys, openTerminal} from '../../test/helpers/terminal.js';
+import {withScope} from './scope.js';
 import {screenToSvg} from './svg.js';
 
-const teardowns: Array<() => void> = [];
-const scope = {teardown: step => teardowns.unshift(step)};
-try {
+await withScope(async scope => {
 	const cwd = temporaryFolder(scope);
 	await cli(['init', 'bug-fix'], {cwd});
 	const terminal = openTerminal(scope, ['run', 'bug-fix'], {cwd, columns: 104, rows: 24});
@@ -15,8 +14,4 @@ try {
 	fs.writeFileSync(path.join(projectRoot, 'docs/live.svg'), screenToSvg(terminal.emulator));
 	terminal.press(keys.ctrlC);
 	await terminal.exitCode();
-} finally {
-	for (const step of teardowns) {
-		step();
-	}
-}
+});

@@ -69,7 +69,9 @@ function layOut({runs, skipped, older}: History, isMachineWide: boolean, width: 
 }
 
 function columnsOf(rows: HistoryRow[], isMachineWide: boolean): Column[] {
-	const printed = new Map(historyColumns(rows).map(column => [column.title, column]));
+	// A group's title says which tasks it had.
+	const unmarked = rows.map(({run, cell}) => ({run: {...run, edition: null, choiceHash: null}, cell}));
+	const printed = new Map(historyColumns(unmarked).map(column => [column.title, column]));
 	const kept = (title: string, dropRank?: number): Column[] => printed.has(title) ? [{...printed.get(title)!, dropRank}] : [];
 	const cells = rows.map(({run, cell}) => ({...run.cells[cell]!, measure: run.measure}));
 	return [

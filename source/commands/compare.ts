@@ -47,7 +47,7 @@ function gateCode(comparisons: Comparison[]): number {
 		return exitCodes.gateFailed;
 	}
 
-	const isInDoubt = ({a, b, measures: [score]}: Comparison): boolean => !a.isWhole || !b.isWhole || !score!.difference?.interval || score!.leaning === 'worse';
+	const isInDoubt = ({a, b, measures: [score]}: Comparison): boolean => !a.isWhole || !b.isWhole || !score!.difference?.interval || score!.mayBeWorse;
 	if (comparisons.some(comparison => isInDoubt(comparison))) {
 		printProblem('error', '--fail-if-worse cannot clear B: a side is incomplete, too little was scored, or only unscored trials keep B from being worse.');
 		return exitCodes.broken;

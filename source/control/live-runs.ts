@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
 import {liveOwner} from '../journal/owner.js';
+import {InputError} from '../support/input-error.js';
 
 // The shortest limit among the systems that we run on, which is macOS's.
 const longestSocketPath = 103;
@@ -19,7 +20,7 @@ function liveFolder(): string {
 	fs.mkdirSync(folder, {recursive: true, mode: 0o700});
 	const stats = fs.lstatSync(folder);
 	if (!stats.isDirectory() || stats.uid !== user || (stats.mode & 0o077) !== 0) {
-		throw new Error(`${folder} must be a folder that only you can open. Set TRIALGRID_LIVE_DIR to one that is.`);
+		throw new InputError(`${folder} must be a folder that only you can open. Set TRIALGRID_LIVE_DIR to one that is.`);
 	}
 
 	return folder;
@@ -36,7 +37,7 @@ export function addressOf(runDirectory: string): Address | undefined {
 
 	const stem = path.join(liveFolder(), createHash('sha256').update(`${owner.pid} ${owner.identity}`).digest('hex').slice(0, 12));
 	if (Buffer.byteLength(`${stem}.sock`) > longestSocketPath) {
-		throw new Error(`${path.dirname(stem)} is too long a path for a socket. Set TRIALGRID_LIVE_DIR to a shorter one.`);
+		throw new InputError(`${path.dirname(stem)} is too long a path for a socket. Set TRIALGRID_LIVE_DIR to a shorter one.`);
 	}
 
 	return {socket: `${stem}.sock`, link: `${stem}.run`};

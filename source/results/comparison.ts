@@ -2,9 +2,13 @@ import {differences, listed} from '../plan/differences.js';
 import type {Measure} from '../plan/plan.js';
 import {InputError} from '../support/input-error.js';
 import {costPerTrial, summarizeCell} from './cell-summary.js';
-import {numberDifference, rateDifference, type Difference} from './difference.js';
+import {
+	numberDifference, rateDifference, type Difference, type Pair,
+} from './difference.js';
 import {isBroken} from './exit-code.js';
-import {valuesByTask, type MeasureSummary} from './measure-summary.js';
+import {
+	valuesByTask, worstValue, type MeasureSummary, type TaskValues,
+} from './measure-summary.js';
 import {costOf} from './spend.js';
 import type {RunState} from './state.js';
 import type {Interval} from './statistics.js';
@@ -12,11 +16,19 @@ import {spreadOf, taskScores, type TaskScore} from './task-scores.js';
 
 export type Side = {state: RunState; cell: number};
 
-/** `leaning` is what the interval alone says, before the unscored trials are allowed for. */
-export type Verdict = {verdict: 'better' | 'worse' | 'no clear difference'; reason: string; leaning: 'better' | 'worse' | null};
+export type Verdict = {verdict: 'better' | 'worse' | 'no clear difference'; reason: string};
 
 /** The difference and the verdict are of b, against a. */
-export type MeasureComparison = Verdict & {measure: Measure; a: MeasureSummary; b: MeasureSummary; pairedTasks: number; droppedTasks: number; difference: Difference | null};
+export type MeasureComparison = Verdict & {
+	measure: Measure;
+	a: MeasureSummary;
+	b: MeasureSummary;
+	pairedTasks: number;
+	droppedTasks: number;
+	difference: Difference | null;
+	/** B is clearly worse on the trials that were scored, or would be if the unscored ones of both sides had failed. */
+	mayBeWorse: boolean;
+};
 
 export type SideFacts = {run: string; version: string; status: RunState['status']; cell: string; isWhole: boolean; costUsd: number | null; costPerTrialUsd: number | null};
 
@@ -50,7 +62,7 @@ export function compareCells(a: Side, b: Side): Comparison {
 	return {
 		a: factsOf(a),
 		b: factsOf(b),
-		measures: second.measures.map(measure => compareMeasure(measure, a, b, paired(({state, cell}) => valuesByTask(state, cell, measure).map(({values}) => values.map(Number))))),
+		measures: second.measures.map(measure => compareMeasure(measure, a, b, paired(({state, cell}) => valuesByTask(state, cell, measure)))),
 		flipped: changes.filter(change => gap(change) > 0).toSorted((one, other) => gap(other) - gap(one)),
 		unlikeSettings: [
 			first.settings.timeoutMs !== second.settings.timeoutMs && 'timeout',
@@ -72,17 +84,43 @@ function factsOf({state, cell}: Side): SideFacts {
 	};
 }
 
-function compareMeasure(measure: Measure, sideA: Side, sideB: Side, tasks: Array<{a: number[]; b: number[]}>): MeasureComparison {
+function compareMeasure(measure: Measure, sideA: Side, sideB: Side, tasks: Array<{a: TaskValues; b: TaskValues}>): MeasureComparison {
 	const [a, b] = [sideA, sideB].map(({state, cell}) => summarizeCell(state, cell).measures[measure.name]!) as [MeasureSummary, MeasureSummary];
-	const pairs = tasks.filter(task => task.a.length > 0 && task.b.length > 0).map(task => ({before: task.a, after: task.b}));
-	const difference = pairs.length === 0 || measure.type === 'label' ? null : (measure.type === 'boolean' ? rateDifference : numberDifference)(pairs);
+	const pairsOf = (valuesOf: (task: TaskValues) => unknown[]): Pair[] => tasks
+		.map(task => ({before: valuesOf(task.a).map(Number), after: valuesOf(task.b).map(Number)}))
+		.filter(({before, after}) => before.length > 0 && after.length > 0);
+	const differenceOf = (pairs: Pair[]): Difference | null => pairs.length === 0 || measure.type === 'label' ? null : (measure.type === 'boolean' ? rateDifference : numberDifference)(pairs);
+
+	const pairs = pairsOf(({values}) => values);
+	const difference = differenceOf(pairs);
+	const worst = worstValue(measure);
+	const isWorseIfFailed = worst === undefined
+		? b.missing * a.n > a.missing * b.n
+		: leaningOf(measure, differenceOf(pairsOf(({values, unscored}) => [...values, ...Array.from({length: unscored}, () => worst)]))) === 'worse';
 	return {
-		measure, a, b, pairedTasks: pairs.length, droppedTasks: tasks.length - pairs.length, difference, ...judge(measure, difference, a, b),
+		measure,
+		a,
+		b,
+		pairedTasks: pairs.length,
+		droppedTasks: tasks.length - pairs.length,
+		difference,
+		...judge(measure, difference, a, b),
+		mayBeWorse: isWorseIfFailed || leaningOf(measure, difference) === 'worse',
 	};
 }
 
+/** What the interval alone says. */
+function leaningOf({objective}: Measure, difference: Difference | null): 'better' | 'worse' | undefined {
+	const [low, high] = difference?.interval ?? [0, 0];
+	if (low <= 1e-12 && high >= -1e-12) {
+		return;
+	}
+
+	return (low > 0) === (objective === 'maximize') ? 'better' : 'worse';
+}
+
 function judge(measure: Measure, difference: Difference | null, a: MeasureSummary, b: MeasureSummary): Verdict {
-	const unclear = (reason: string): Verdict => ({verdict: 'no clear difference', reason, leaning: null});
+	const unclear = (reason: string): Verdict => ({verdict: 'no clear difference', reason});
 	if (!difference) {
 		return unclear(measure.type === 'label' ? 'labels have no order' : 'no task was scored on both sides');
 	}
@@ -91,14 +129,13 @@ function judge(measure: Measure, difference: Difference | null, a: MeasureSummar
 		return unclear('too few values for an interval');
 	}
 
-	const [low, high] = difference.interval;
-	if (low <= 1e-12 && high >= -1e-12) {
+	const verdict = leaningOf(measure, difference);
+	if (!verdict) {
 		return unclear('the interval holds 0');
 	}
 
-	const [lower, higher] = low > 0 ? [a, b] : [b, a];
-	const leaning = (low > 0) === (measure.objective === 'maximize') ? 'better' : 'worse';
-	return reachOf(higher)[0] > reachOf(lower)[1] ? {verdict: leaning, reason: 'the interval leaves out 0', leaning} : {...unclear('the unscored trials could reverse it'), leaning};
+	const [lower, higher] = difference.interval[0] > 0 ? [a, b] : [b, a];
+	return reachOf(higher)[0] > reachOf(lower)[1] ? {verdict, reason: 'the interval leaves out 0'} : unclear('the unscored trials could reverse it');
 }
 
 /** A number with no range could have been anything in its unscored trials. */

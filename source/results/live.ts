@@ -1,6 +1,7 @@
 import {trialCount} from '../plan/trial-id.js';
 import type {Activity, RunFeed} from './feed.js';
 import {peerKeys, type RunState, type Trial} from './state.js';
+import {sum} from './statistics.js';
 
 const loopingAfter = 4;
 const silentAfterMs = 120_000;
@@ -29,13 +30,15 @@ export function remainingMs(state: RunState, now: number): number | undefined {
 		return;
 	}
 
-	const meanMs = state.endedTrialsMs / state.endedTrials;
+	// Slow trials end last, so the time that the running ones have taken so far counts too.
+	const ages = [...state.running.values()].map(({latest}) => Math.max(0, now - latest.startedAt));
+	const meanMs = (state.endedTrialsMs + sum(ages.filter(age => age > state.endedTrialsMs / state.endedTrials))) / state.endedTrials;
 	const perCell = trialCount(state.plan) / state.cells.length;
 	const neverToStart = state.cells.filter(cell => cell.stoppedBecause !== undefined).reduce((total, cell) => total + perCell - cell.trials.length, 0);
 	const waiting = state.budgetSpent ? 0 : Math.max(0, trialCount(state.plan) - state.endedTrials - state.running.size - neverToStart) + state.retrying.size;
 	// A trial that is past the mean is not about to end just because of that.
-	const left = [...state.running.values()].map(({latest}) => Math.max(meanMs / 4, meanMs - (now - latest.startedAt)));
-	return Math.max(0, ...left, ((waiting * meanMs) + left.reduce((total, ms) => total + ms, 0)) / state.plan.settings.concurrency);
+	const left = ages.map(age => Math.max(meanMs / 4, age / 4, meanMs - age));
+	return Math.max(0, ...left, ((waiting * meanMs) + sum(left)) / state.plan.settings.concurrency);
 }
 
 /** Why a running trial looks like a runaway, if it does. */
@@ -62,10 +65,10 @@ export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): s
 function pastItsPeers(state: RunState, trial: Trial, usd: number, milliseconds: number): string | undefined {
 	const peers = peerKeys(trial).map(key => state.peaks.get(key)).find(peaks => peaks && peaks.count >= fewestPeers);
 	if (peers && peers.usd > 0 && usd > peers.usd * farPastPeers) {
-		return `${Math.floor(usd / peers.usd)}× the cost of the task's other trials`;
+		return `${Math.floor(usd / peers.usd)}× the cost of its peers`;
 	}
 
 	return peers && milliseconds > Math.max(shortestRunawayMs, peers.workedMs * farPastPeers)
-		? `${Math.floor(milliseconds / Math.max(1, peers.workedMs))}× the time of the task's other trials`
+		? `over ${Math.floor(milliseconds / Math.max(1000, peers.workedMs))}× the time of its peers`
 		: undefined;
 }

@@ -52,7 +52,7 @@ export function rangeOf(measure: Measure): Interval | undefined {
 	return measure.type === 'boolean' ? [0, 1] : measure.range;
 }
 
-function worstValue(measure: Measure): Observation | undefined {
+export function worstValue(measure: Measure): Observation | undefined {
 	const isMinimized = measure.objective === 'minimize';
 	return measure.type === 'boolean' ? isMinimized : measure.range?.[Number(isMinimized)];
 }

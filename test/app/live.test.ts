@@ -62,7 +62,7 @@ test.serial('help opens and closes; q asks before it stops a run, and the summar
 	const terminal = openIn(t, bench);
 	await terminal.sees('running the test');
 	terminal.press('?');
-	await terminal.sees('Abort the selected trial');
+	await terminal.sees('Inspect the selected trial');
 	terminal.press(keys.escape);
 	await terminal.sees('running the test');
 	terminal.press('q');

@@ -3,12 +3,12 @@ import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
 import {execa} from 'execa';
 import stringWidth from 'string-width';
-import {cleanEnvironment, cliFile, makeBench} from '../helpers/bench.js';
-import {heldBench, openIn} from '../helpers/live-bench.js';
-import {keys} from '../helpers/terminal.js';
+import {liveOwner} from '../../source/journal/owner.js';
+import {cleanEnvironment, cliFile, makeBench, projectRoot} from '../helpers/bench.js';
+import {heldBench, inShell, openIn} from '../helpers/live-bench.js';
+import {keys, openTerminal} from '../helpers/terminal.js';
 import {until} from '../helpers/wait.js';
 
-const inShell = script => ({command: ['/bin/sh', '-c', script, 'sh', process.execPath, cliFile]});
 const withoutClocks = screen => screen.replaceAll(/\d+:\d\d|[\d.]+ m?s\b/g, 'time');
 
 /** Paused with nothing running, so that only the clock moves. */
@@ -58,7 +58,7 @@ test.serial('CI=true on a real terminal: live view, colour and keys work, and it
 	await terminal.sees('running the test');
 	t.true(terminal.output().includes('\u001B[36m'));
 	terminal.press('?');
-	await terminal.sees('Abort the selected trial');
+	await terminal.sees('Inspect the selected trial');
 	bench.release();
 	t.is(await terminal.exitCode(), 0);
 	t.regex(terminal.scrollback(), /1 of 1 trial scored/);
@@ -106,4 +106,79 @@ test.serial('when the terminal closes, an owner stops cleanly and can be resumed
 	t.like(bench.events().at(-1), {type: 'run-ended', status: 'interrupted', reason: 'SIGHUP'});
 	bench.release();
 	t.like(await bench.run('--resume'), {exitCode: 0, coverage: {completed: 3}});
+});
+
+const showsModes = 'stty -a | grep -o -e "-*icanon" -e "-*echo " | tr -d "\\n"';
+
+function isRestored(t, terminal) {
+	t.is(terminal.emulator.buffer.active.type, 'normal');
+	t.regex(terminal.scrollback(), /^icanonecho/m);
+	t.true(terminal.output().lastIndexOf('\u001B[?25h') > terminal.output().lastIndexOf('\u001B[?25l'), 'the cursor is shown');
+}
+
+for (const [name, typed] of Object.entries({quit: 'qy', 'Ctrl-C': keys.ctrlC})) {
+	test.serial(`the terminal is restored after ${name}`, async t => {
+		const terminal = openIn(t, heldBench(t), ['run'], inShell(`"$@"; echo "exit $?"; ${showsModes}`));
+		await terminal.sees('running the test');
+		terminal.press(typed);
+		await terminal.exitCode();
+		t.regex(terminal.scrollback(), /exit 130/);
+		isRestored(t, terminal);
+	});
+}
+
+test.serial('Ctrl-Z gives the terminal back, fg takes it again, and the wait times no trial out', async t => {
+	const bench = heldBench(t, {config: '{timeout: \'4s\'}'});
+	const terminal = openIn(t, bench, ['run'], inShell(`set -m; "$@"; ${showsModes}; echo; echo shell; read -r _; fg`));
+	await terminal.sees('running the test');
+	terminal.press(keys.ctrlZ);
+	await terminal.sees(/^shell/m);
+	isRestored(t, terminal);
+
+	await delay(4500);
+	terminal.press(keys.enter);
+	await terminal.sees(/running the test[^]*q quit/);
+	terminal.press('?');
+	await terminal.sees('Inspect the selected trial');
+	terminal.press('q');
+	bench.release();
+	await terminal.sees('1 of 1 trial scored');
+	terminal.press('q');
+	t.is(await terminal.exitCode(), 0);
+	t.true((await bench.json('result')).trials[0].waitedMs >= 4500);
+});
+
+/** Starts a run whose own process does something when it gets SIGUSR2, and sends that. */
+async function sabotaged(t, code) {
+	const bench = heldBench(t, {files: {'sabotage.cjs': `process.on('SIGUSR2', () => { ${code} });`}});
+	const terminal = openIn(t, bench, ['run'], inShell(`node=$1; shift; "$node" --require ./sabotage.cjs "$@"; echo "exit $?"; ${showsModes}`));
+	await terminal.sees('running the test');
+	process.kill(liveOwner(bench.runs()[0]).pid, 'SIGUSR2');
+	return {bench, terminal};
+}
+
+test.serial('the terminal is restored after a crash, with the crash in view', async t => {
+	const {bench, terminal} = await sabotaged(t, 'throw new Error(\'Kaboom\');');
+	await terminal.exitCode();
+	t.regex(terminal.scrollback(), /This is a fault in trialgrid[^]*Kaboom[^]*exit 3/);
+	isRestored(t, terminal);
+	t.is((await bench.json('result')).run.status, 'interrupted');
+});
+
+test.serial('a fault in drawing costs the screen, and not the run', async t => {
+	const {bench, terminal} = await sabotaged(t, `const {padStart} = String.prototype;
+		String.prototype.padStart = function (...given) { if (/Header/.test(new Error().stack)) throw new Error('Kaboom'); return padStart.apply(this, given); };`);
+	await until(() => terminal.scrollback().includes('the run goes on without it'), terminal.screen);
+	bench.release();
+	await terminal.exitCode();
+	t.regex(terminal.scrollback(), /Kaboom[^]*1 of 1 trial scored[^]*exit 0/);
+	isRestored(t, terminal);
+});
+
+test.serial('100,000 meter updates: the heap levels off', async t => {
+	const terminal = openTerminal(t, ['test/helpers/meter-updates.ts'], {cwd: projectRoot, env: {NODE_ENV: 'production'}, command: [process.execPath, '--expose-gc', '--import=tsx']});
+	t.is(await terminal.exitCode(), 0);
+	t.true(new Set(terminal.output().match(/Word number \d+/g)).size > 50, 'the updates were drawn');
+	const heaps = /heaps (.*)/.exec(terminal.scrollback())[1].split(' ').map(Number);
+	t.true(heaps[4] - heaps[2] < 500_000, `The heap went ${heaps.join(', ')}.`);
 });

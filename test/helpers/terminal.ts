@@ -60,6 +60,7 @@ export function openTerminal(t, arguments_: string[], {cwd, env = {}, columns = 
 			child.resize(width, height);
 		},
 		sees: async pattern => until(() => typeof pattern === 'string' ? terminal.screen().includes(pattern) : pattern.exec(terminal.screen()), () => `${pattern} on:\n${terminal.screen()}`, 30_000),
+		changesFrom: async screen => until(() => terminal.screen() !== screen, `a change from:\n${screen}`, 30_000),
 		async exitCode() {
 			await until(() => exit, () => `the exit, on:\n${terminal.screen()}`);
 			await new Promise<void>(resolve => {

@@ -1,14 +1,9 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
 import {summarizeCell} from '../../source/results/cell-summary.js';
 import {seeded} from '../helpers/any-run.js';
-import {projectRoot, readJsonLines} from '../helpers/bench.js';
 import {resolved, stateOf, times} from '../helpers/runs.js';
-
-const vectorsFile = path.join(projectRoot, '../shared/statistics-vectors.jsonl');
-const withVectors = fs.existsSync(vectorsFile) ? test : test.skip;
+import {near, statisticsVectors, withVectors} from '../helpers/vectors.js';
 
 const rateOf = tasks => summarizeCell(stateOf({a: tasks}), 0).measures.resolved;
 const numberOf = (tasks, measure = {}) => summarizeCell(stateOf({a: tasks.map(values => values.map(size => size === null ? null : {size}))}, {
@@ -17,17 +12,8 @@ const numberOf = (tasks, measure = {}) => summarizeCell(stateOf({a: tasks.map(va
 	}],
 }), 0).measures.size;
 
-function near(t, actual, expected) {
-	for (const [key, value] of Object.entries(expected)) {
-		const found = [actual[key]].flat();
-		t.true([value].flat().every((number: any, index) => Math.abs(number - found[index]) <= 1e-6), `${key} is ${found.join(', ')}, not ${String(value)}`);
-	}
-}
-
 withVectors('every reference rate matches to 1e-6', t => {
-	const vectors = readJsonLines(vectorsFile);
-	t.true(vectors.length > 0);
-	for (const {a, ofA} of vectors) {
+	for (const {a, ofA} of statisticsVectors()) {
 		near(t, rateOf(a), ofA);
 	}
 });

@@ -51,7 +51,8 @@ function metersLine({feed}: AppState, width: number): string {
 	const pending = pendingSpend(feed);
 	const count = `${String(endedTrials).padStart(String(total).length)}/${total}`;
 	const money = `${paint.strong(costText(spend, pending.usd))}${totalUsd === undefined ? '' : ` / ${formatUsd(totalUsd).replace(/\.00$/, '')}`}`;
-	const tokens = `${formatTokens(spend.input + pending.input)} in  ${formatTokens(spend.output + pending.output)} out`;
+	const [input, output] = [spend.input + pending.input, spend.output + pending.output].map(count => formatTokens(count));
+	const tokens = width >= 70 ? `${input} in  ${output} out` : `↑${input} ↓${output}`;
 
 	// The figures get a fixed allowance, so that the bars keep their length as the figures grow.
 	const barWidth = Math.max(3, Math.min(30, Math.floor((width - count.length - (totalUsd === undefined ? 45 : 52)) / (totalUsd === undefined ? 1 : 2))));

@@ -26,7 +26,7 @@ function detailLines({feed: {state, activity}, now}: AppState, cursor: Slot, wid
 	}
 
 	const {latest} = trial;
-	const physics = rows === 1 ? [] : [paint.faint(physicsText(latest, now) + (trial.earlier.length > 0 ? ` · try ${trial.earlier.length + 1}` : ''))];
+	const physics = rows === 1 ? [] : [paint.faint(physicsText(latest, now, activity.get(trial.id)) + (trial.earlier.length > 0 ? ` · try ${trial.earlier.length + 1}` : ''))];
 	const room = rows - physics.length;
 	if (latest.status !== 'running') {
 		const [glyph, colour] = glyphOf(latest, state.plan.measures[0]);

@@ -33,7 +33,7 @@ export function InspectorView({app, size}: {readonly app: AppState; readonly siz
 	const tabs = panes.map(name => name === pane ? paint.key(`[${name}]`) : paint.faint(` ${name} `)).join('');
 	const place = [query && `/${cut(query, 14)}`, isLive ? 'following' : `${Math.floor(progress * 100)}%`].filter(Boolean).join('  ');
 	const which = `${trial.id}${tries.length > 1 ? `, try ${tryNumber} of ${tries.length}` : ''}`;
-	const physics = paint.faint(physicsText(attempt, app.now));
+	const physics = paint.faint(physicsText(attempt, app.now, activity.get(trial.id)));
 	const head = [
 		spread(paint.strong(cut(trialName(state.plan, slot), size.width - which.length - 2, 'middle')), paint.faint(which), size.width),
 		spread(cut(standing(app, trial, attempt), size.width >= 110 ? size.width - widthOf(physics) - 2 : size.width), physics, size.width),

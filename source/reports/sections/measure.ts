@@ -3,20 +3,26 @@ import {summarizeCell} from '../../results/cell-summary.js';
 import {scaleOf} from '../../results/scale.js';
 import {valuesByTask, type MeasureSummary} from '../../results/measure-summary.js';
 import type {RunState} from '../../results/state.js';
+import {sum} from '../../results/statistics.js';
 import {formatNumber, formatPercent} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
 import {histogram, rateBar, stackedBar} from '../bars.js';
 import {fit} from '../fit.js';
 import {paint} from '../paint.js';
-import {table, type Column} from '../table.js';
+import {columnWidth, table, type Column} from '../table.js';
 import {intervalText, labelGlyph, valueText} from '../wording.js';
 import {cellColumn, chartWidthFor, heading} from './section.js';
 
+const narrowestChart = 8;
 const labelColours = [paint.active, paint.money, paint.other, paint.good, paint.warning];
 
 /** One measure across the cells, drawn as its type asks. It never names a winner. */
 export function measureSection(state: RunState, measure: Measure, width: number): string[] {
-	return [...heading(measure.name, measureNotes(measure), width), ...table(measureColumns(state, measure, chartWidthFor(width)), width)];
+	// The chart narrows before it has to go.
+	const usual = measureColumns(state, measure, chartWidthFor(width));
+	const room = width - sum(usual.filter(({dropRank}) => !dropRank).map(column => columnWidth(column) + 2));
+	const columns = room < chartWidthFor(width) && room >= narrowestChart ? measureColumns(state, measure, room) : usual;
+	return [...heading(measure.name, measureNotes(measure), width), ...table(columns, width)];
 }
 
 export function measureNotes({description, unit, objective}: Measure): string {

@@ -1,4 +1,5 @@
 import type {Fault} from '../../journal/events.js';
+import type {Activity} from '../../results/feed.js';
 import type {Spend} from '../../results/spend.js';
 import type {Trial, Try} from '../../results/state.js';
 import type {TryFiles} from '../../stored/try-files.js';
@@ -25,12 +26,13 @@ const causes: Record<Fault['cause'], string> = {
 
 export const triesOf = ({earlier, latest}: Trial): Try[] => [...earlier, latest];
 
-export function physicsText({status, startedAt, durationMs, spend}: Try, now: number): string {
+export function physicsText({status, startedAt, durationMs, spend}: Try, now: number, activity?: Activity): string {
+	const {input = 0, output = 0, usd = 0} = (status === 'running' ? activity?.pending : undefined) ?? {};
 	return [
 		formatDuration(status === 'running' ? Math.max(0, now - startedAt) : durationMs),
-		`${formatTokens(spend.input)} in`,
-		`${formatTokens(spend.output)} out`,
-		costText(spend),
+		`${formatTokens(spend.input + input)} in`,
+		`${formatTokens(spend.output + output)} out`,
+		costText(spend, usd),
 		plural(spend.calls, 'model call'),
 		plural(spend.toolCalls, 'tool call'),
 	].join(' · ');
