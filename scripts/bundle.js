@@ -31,6 +31,19 @@ const inkTableAsModule = {
 	},
 };
 
+// Ink offers no way to hand it finished rows. source/app/whole-lines.ts says why the app needs one.
+const withWholeLines = {
+	name: 'with-whole-lines',
+	setup(build) {
+		build.onLoad({filter: /\/ink\/build\/output\.js$/}, ({path: file}) => ({
+			contents: `${fs.readFileSync(file, 'utf8')}
+				import {stackWholeLines} from ${JSON.stringify(path.join(root, 'source/app/whole-lines.ts'))};
+				const {get} = Output.prototype;
+				Output.prototype.get = function () { return stackWholeLines(this) ?? get.call(this); };`,
+		}));
+	},
+};
+
 const shared = {
 	absWorkingDir: root,
 	outdir: 'dist',
@@ -62,7 +75,7 @@ const builds = await Promise.all([
 		splitting: true,
 		// Bundled CommonJS packages call `require` for Node's own modules.
 		banner: {js: 'import {createRequire as createRequireForBundle} from "node:module"; const require = createRequireForBundle(import.meta.url);'},
-		plugins: [withoutDevtools, inkTableAsModule],
+		plugins: [withoutDevtools, inkTableAsModule, withWholeLines],
 	}),
 	// One file on its own, since a sandbox sees nothing else of trialgrid.
 	esbuild.build({...shared, entryPoints: {inside: 'source/sandbox/inside.ts'}, outExtension: {'.js': '.mjs'}}),
