@@ -70,7 +70,7 @@ const builds = await Promise.all([
 	esbuild.build({
 		...shared,
 		entryPoints: {
-			cli: 'source/cli.ts', index: 'source/index.ts', worker: 'source/bench/worker/main.ts', reaper: 'source/workers/reaper.ts',
+			cli: 'source/cli.ts', index: 'source/index.ts', worker: 'source/worker.ts', reaper: 'source/workers/reaper.ts',
 		},
 		splitting: true,
 		// Bundled CommonJS packages call `require` for Node's own modules.

@@ -74,7 +74,7 @@ export class CommandAgent implements TrialAgent {
 
 			return await sandbox.exec(command, {
 				env: {
-					...gatewayVariables(url, opened.key, engine), ...promptVariables(prompt, given), TRIALGRID_TASK: task, ...env, ...this.definition.env,
+					...gatewayVariables(url, opened.key, engine), ...promptVariables(prompt, given), TRIALGRID_TASK: task, ...this.scope.variables, ...env, ...this.definition.env,
 				},
 				input,
 				outputBytes: limits.outputBytes,

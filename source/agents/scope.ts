@@ -16,7 +16,10 @@ export type AgentScope = TrialScope & {
 	/** The cell is compared with others by its model, so an agent that uses another makes the comparison false. */
 	isModelCompared: boolean;
 	files?: CommandFiles;
+	/** More variables for a command, such as the way to a suite's app. */
+	variables?: Record<string, string>;
 	timeoutMs: number;
+	onActing: () => void;
 	world: World;
 	workspace: Workspace;
 };

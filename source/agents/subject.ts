@@ -6,7 +6,7 @@ import type {AgentScope} from './scope.js';
 
 export type Subject = {agent: TrialAgent; isBusy: () => boolean};
 
-async function boot(definition: AgentDefinition, scope: AgentScope): Promise<TrialAgent> {
+export async function bootAgent(definition: AgentDefinition, scope: AgentScope): Promise<TrialAgent> {
 	if (definition.type === 'builtin') {
 		const message = 'The agent has no model. Set "model" in bench.config.ts, or pass --model <provider>/<id>.';
 		return builtinAgent(definition, connect(scope.engine ?? raise(scope.link, {kind: 'boot', cause: 'harness', message}, 'cell'), scope), scope);
@@ -23,16 +23,16 @@ async function boot(definition: AgentDefinition, scope: AgentScope): Promise<Tri
 }
 
 /** A cell's agent as a test sees it. It boots at the first request. */
-export function createSubject(definition: AgentDefinition, scope: AgentScope, onActing: () => void): Subject {
+export function createSubject(boot: () => Promise<TrialAgent>, scope: AgentScope): Subject {
 	let booted: TrialAgent | undefined;
 	let last: Promise<unknown> = Promise.resolve();
 	let pending = 0;
 
 	async function answer(prompt: string): Promise<Reply> {
 		try {
-			booted ??= await boot(definition, scope);
+			booted ??= await boot();
 			scope.world.beginAgent();
-			onActing();
+			scope.onActing();
 			return await booted.request(prompt);
 		} catch (error) {
 			if (error instanceof TrialFault) {

@@ -1,6 +1,7 @@
-import type {Cell, EngineSpec, Settings} from '../plan/plan.js';
+import type {DescribedCell} from '../cells/describe-cells.js';
+import type {EngineSpec, Settings} from '../plan/plan.js';
 import type {WorkspaceConfig} from './api/define-bench.js';
-import type {ConfigPath} from './syntax/config-nodes.js';
+import type {ConfigPath} from '../support/validation.js';
 
 /** A mistake that a worker found: at a known place, or at a path in the config, whose place the runner can look up. */
 export type Mistake = {message: string; place?: string; path?: ConfigPath};
@@ -13,17 +14,10 @@ export type DescribedTask = {
 	timeoutMs?: number;
 	/** The bench's, with the task's own over it. */
 	workspace: WorkspaceConfig;
+	/** Set where it has a reference solution. */
+	wrongSolutions?: number;
 	/** Of its row, where `it.each` made it. */
 	rowHash?: string;
-};
-
-export type DescribedCell = Omit<Cell, 'hash'> & {
-	/** The index of its value on each axis of the matrix. */
-	picks: number[];
-	/** Of all that is plain data in it. */
-	dataHash: string;
-	/** Where its functions are in the config. */
-	codePaths: ConfigPath[];
 };
 
 /** What a worker learns by loading a bench, as plain JSON. */

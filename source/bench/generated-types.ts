@@ -1,11 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type {Measure} from '../plan/plan.js';
+import {writeGenerated} from '../support/generated-files.js';
 import {builtFile} from '../support/installation.js';
 
 /** Lets an editor find trialgrid without an install, and check each `observe` against the schema. */
 export function writeGeneratedTypes(root: string, measures: Measure[]): void {
-	const directory = path.join(root, '.bench');
 	const tsconfig = {
 		compilerOptions: {
 			target: 'es2023',
@@ -22,7 +21,6 @@ export function writeGeneratedTypes(root: string, measures: Measure[]): void {
 		include: ['measures.d.ts', '../bench.config.ts', '../tests'],
 	};
 	const files = {
-		'.gitignore': '*\n',
 		'tsconfig.json': JSON.stringify(tsconfig, undefined, '\t') + '\n',
 		'measures.d.ts': `// Generated from the schema in bench.config.ts by "trialgrid list" and "trialgrid run".
 import 'trialgrid';
@@ -34,14 +32,7 @@ ${measures.map(measure => member(measure)).join('')}	}
 `,
 	};
 
-	try {
-		fs.mkdirSync(directory, {recursive: true});
-		for (const [name, content] of Object.entries(files)) {
-			fs.writeFileSync(path.join(directory, name), content);
-		}
-	} catch {
-		// A read-only bench can still be listed, and a run says why it cannot be recorded.
-	}
+	writeGenerated(root, files);
 }
 
 function member({name, type, labels, description}: Measure): string {

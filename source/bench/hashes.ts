@@ -1,15 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import {hashOf} from '../plan/hash.js';
-import {
-	digestOf, entryAt, isExecutable, readTree,
-} from '../workspace/tree.js';
+import type {ConfigPath} from '../support/validation.js';
+import {hashOfFiles} from '../workspace/hash-files.js';
 import type {Bundle} from './bundle.js';
-import {codeBehind, type ConfigPath} from './syntax/config-nodes.js';
+import {codeBehind} from './syntax/config-nodes.js';
 import {readCode, type SourceFile} from './syntax/source-file.js';
-
-// What git, npm and file managers add or drop as a folder travels.
-const incidental = /(?:^|\/)(?:\.git|\.gitignore|\.npmignore|\.DS_Store|__pycache__)$/;
 
 /** Hashes the parts of a bench, each once, and alike wherever the bench lies. */
 export class BenchHasher {
@@ -18,16 +13,7 @@ export class BenchHasher {
 	constructor(private readonly root: string, private readonly inputs: Bundle['inputs'], private readonly config: SourceFile | undefined) {}
 
 	folder(directory: string | undefined): string {
-		return this.#once(`folder ${directory}`, () => {
-			const tree = readTree(directory && fs.existsSync(directory) ? fs.realpathSync(directory) : undefined, relative => incidental.test(relative));
-			return [...tree].filter(([, {kind}]) => kind !== 'directory').map(([relative, entry]) => [relative, entry.kind, isExecutable(entry), digestOf(entry)]);
-		});
-	}
-
-	/** An agent's own script, or the folder that it comes with. */
-	script(file: string): string {
-		const entry = entryAt(file);
-		return entry.kind === 'directory' ? this.folder(file) : digestOf(entry);
+		return this.#once(`folder ${directory}`, () => hashOfFiles(directory));
 	}
 
 	/** A file and the local files that it imports, however far. Installed packages count by name alone. */

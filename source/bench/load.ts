@@ -1,17 +1,17 @@
 import path from 'node:path';
-import process from 'node:process';
-import type {CommandFiles} from '../agents/scope.js';
+import {planCells} from '../cells/plan-cells.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {
-	Cell, EngineSpec, Measure, Overrides, Plan, Task,
+	Measure, Overrides, Task,
 } from '../plan/plan.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import type {WorkerPool} from '../workers/pool.js';
+import type {Source} from '../workers/source.js';
+import type {TrialJob} from '../workers/trial-host.js';
 import type {Hidden} from '../workspace/grading-tree.js';
 import {bundleBench} from './bundle.js';
-import {findCommandFiles} from './command-files.js';
 import type {Described, Description, Mistake} from './description.js';
 import {writeGeneratedTypes} from './generated-types.js';
 import {BenchHasher, isLocal} from './hashes.js';
@@ -22,30 +22,12 @@ import {readSchema} from './syntax/read-schema.js';
 import {loadsUnbundled, parseSource, type SourceFile} from './syntax/source-file.js';
 import {Templates} from './templates.js';
 import type {DescribeJob} from './worker/describe.js';
-import type {Subjects} from './worker/matrix.js';
-
-export type LoadedBench = {
-	plan: Plan;
-	bundle: string;
-	/** How a worker finds each task and cell again, by id. */
-	tasks: Map<string, {file: string; template?: string; hidden?: Hidden}>;
-	/** The author's code loads modules that are not in the bundle, whose state only a new process can reset. */
-	needsNewWorkers: boolean;
-	cells: Map<string, {picks: number[]; commandFiles?: CommandFiles}>;
-	subjects: Subjects;
-	judges: EngineSpec[];
-	sandboxValues: Record<string, string>;
-	/** Folders that no agent may read. */
-	sealed: string[];
-	misspellings: string[];
-	skipped: number;
-	isNarrowedByOnly: boolean;
-};
+import type {TestJob} from './worker/run-test.js';
 
 const loadTimeoutMs = 60_000;
 
 /** Turns a bench's folder into a plan. The author's code runs in a worker, here as in a trial. */
-export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, scratch}: {pool: WorkerPool; scratch: string}): Promise<LoadedBench> {
+export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, scratch}: {pool: WorkerPool; scratch: string}): Promise<Source> {
 	const {root} = bench;
 	const bundle = await bundleBench(bench, scratch);
 	const config = bench.config === undefined ? undefined : parseSource(bench.config);
@@ -61,9 +43,9 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 	const templates = new Templates(root, scratch);
 	const shared = sharedHash(description, measures, hasher, root);
 	const sealed = new Set(['fixtures', 'tests', '.bench', '.env'].map(name => path.join(root, name)));
-	const whereabouts: LoadedBench['tasks'] = new Map();
+	const whereabouts = new Map<string, {file: string; template?: string; hidden?: Hidden}>();
 
-	const tasks = description.tasks.map(({id, file, place, tags, timeoutMs, workspace, rowHash}): Task => {
+	const tasks = description.tasks.map(({id, file, place, tags, timeoutMs, workspace, rowHash, wrongSolutions}): Task => {
 		try {
 			const {template, hidden, hiddenSource} = templates.copyFor(workspace);
 			whereabouts.set(id, {file, template, hidden});
@@ -72,46 +54,40 @@ export async function loadBench(bench: BenchFiles, overrides: Overrides, {pool, 
 			const grading = {...workspace.tests, hidden: hidden?.to};
 			const hash = hashOf([id, shared, hasher.code(file), rowHash, timeoutMs, workspace.files, grading, hasher.folder(template), hasher.folder(hidden?.from)]);
 			return {
-				id, hash, tags, timeoutMs,
+				id, hash, tags, timeoutMs, wrongSolutions, check: wrongSolutions === undefined ? undefined : {verdict: 'unchecked'},
 			};
 		} catch (error) {
 			throw explained([{message: messageOf(error), place, path: ['workspace']}], config);
 		}
 	});
-	const cellFacts: LoadedBench['cells'] = new Map();
-	const commandPlace = {
-		root, typedIn: subjects.agents && process.cwd(), sealed: [...sealed], templates: [...new Set([...whereabouts.values()].flatMap(({template}) => template ?? []))],
-	};
-	const cells = description.cells.map(({picks, dataHash, codePaths, ...cell}): Cell => {
-		try {
-			const {command, home} = cell.agent;
-			const {own, ...commandFiles} = findCommandFiles(command as string | undefined, typeof home === 'string' ? home : undefined, commandPlace);
-			cellFacts.set(cell.id, {picks, commandFiles});
-			// Functions that come from one expression have the same code behind them, and only their names tell them apart.
-			const code = codePaths.map(at => [cell.id, hasher.configCode(at)]);
-			return {...cell, hash: hashOf([dataHash, code, own.map(file => hasher.script(file)), hasher.folder(commandFiles.home)])};
-		} catch (error) {
-			throw explained([{message: messageOf(error), path: 'agent' in cell.axes ? ['matrix', 'agent'] : ['agent']}], subjects.agents ? undefined : config);
-		}
-	});
-	refuseTwins(cells, config);
 	const sources = Object.keys(bundle.inputs).filter(file => isLocal(file) && /\.[cm]?[jt]s$/.test(file)).map(file => parseSource(path.join(root, file)));
+	const needsNewWorkers = sources.some(source => loadsUnbundled(source));
+	const {cells, cellJobs} = planCells(description.cells, {
+		root,
+		subjects,
+		isReference: overrides.reference,
+		sealed: [...sealed],
+		templates: [...new Set([...whereabouts.values()].flatMap(({template}) => template ?? []))],
+		codeAt: at => hasher.configCode(at),
+		blame: (message, at) => explained([{message, path: at}], subjects.agents ? undefined : config),
+	});
 
 	return {
 		plan: applyOverrides({
 			bench: bench.about, measures, tasks, cells, settings: description.settings,
 		}, overrides),
-		bundle: bundle.file,
-		tasks: whereabouts,
-		cells: cellFacts,
-		subjects,
 		judges: description.judges,
 		sandboxValues: description.sandboxValues,
 		sealed: [...sealed],
 		misspellings: sources.flatMap(source => misspeltMeasures(source, measures)),
-		needsNewWorkers: sources.some(source => loadsUnbundled(source)),
 		skipped: description.skipped,
-		isNarrowedByOnly: description.isNarrowedByOnly,
+		warnings: description.isNarrowedByOnly ? [`it.only or describe.only leaves out ${description.skipped} of this bench's tasks.`] : [],
+		problems: [],
+		jobFor({task, cell}) {
+			const {template, ...place} = whereabouts.get(task.id)!;
+			const input: Omit<TestJob, keyof TrialJob> = {bundle: bundle.file, needsNewWorkers, ...place};
+			return {name: 'test', template, input: {...input, ...cellJobs.get(cell.id)!}};
+		},
 	};
 }
 
@@ -141,17 +117,6 @@ function sharedHash({hasSetup, settings, sandboxValues}: Description, measures: 
 		sandboxValues,
 		hasher.folder(path.join(root, 'fixtures')),
 	]);
-}
-
-function refuseTwins(cells: Cell[], config: SourceFile | undefined): void {
-	const seen = new Map<string, string>();
-	for (const {id, hash} of cells) {
-		if (seen.has(hash)) {
-			throw explained([{message: `The cells "${seen.get(hash)}" and "${id}" are the same. To repeat a cell, raise "trials".`, path: ['matrix']}], config);
-		}
-
-		seen.set(hash, id);
-	}
 }
 
 function explained(mistakes: Mistake[], config: SourceFile | undefined): InputError {

@@ -20,7 +20,7 @@ export type BenchFiles = {
 
 const configNames = ['ts', 'mts', 'js', 'mjs'].map(extension => `bench.config.${extension}`);
 
-const configIn = (directory: string): string | undefined => configNames.map(name => path.join(directory, name)).find(file => fs.existsSync(file));
+export const configIn = (directory: string): string | undefined => configNames.map(name => path.join(directory, name)).find(file => fs.existsSync(file));
 
 /** The bench in the given folder; with none given, the one that this folder is in. */
 export function locateBench(directory: string | undefined): BenchFiles {
@@ -35,7 +35,7 @@ export function locateBench(directory: string | undefined): BenchFiles {
 	if (tests.length === 0) {
 		throw new InputError(config
 			? `${shownPath(path.join(root, 'tests'))} has no *.bench.ts file, so there is nothing to run.`
-			: `${root} is not a bench: it has no bench.config.ts and no tests/*.bench.ts. To make one: trialgrid init <dir>`);
+			: `${root} is not a bench: it has no bench.config.ts, tests/*.bench.ts or benchmark/suite.yaml. To make one: trialgrid init <dir>`);
 	}
 
 	return {

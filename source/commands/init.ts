@@ -3,6 +3,7 @@ import path from 'node:path';
 import {writeGeneratedTypes} from '../bench/generated-types.js';
 import {readSchema} from '../bench/syntax/read-schema.js';
 import {parseSource} from '../bench/syntax/source-file.js';
+import {writeJsonSchemas} from '../suite/format/json-schemas.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {packageRoot} from '../support/installation.js';
 import {suggest} from '../support/nearest.js';
@@ -36,8 +37,14 @@ const init: Action = async ([directory], {template = 'bug-fix'}) => {
 		throw new InputError(`The bench cannot be written to ${directory}: ${messageOf(error)}`);
 	}
 
-	writeGeneratedTypes(root, await readSchema(parseSource(path.join(root, 'bench.config.ts'))));
-	print(`Made a bench in ${directory}, from the ${template} template. It needs no key:`, '', `  trialgrid run ${shellWord(directory!)}`);
+	const isSuite = !files.has('bench.config.ts');
+	if (isSuite) {
+		writeJsonSchemas(root);
+	} else {
+		writeGeneratedTypes(root, await readSchema(parseSource(path.join(root, 'bench.config.ts'))));
+	}
+
+	print(`Made a bench in ${directory}, from the ${template} template. It needs no key:`, '', `  trialgrid run ${shellWord(directory!)}${isSuite ? ' --reference' : ''}`);
 	return 0;
 };
 
@@ -48,7 +55,7 @@ function filesFor(template: string, root: string): Map<string, string | Buffer> 
 	return new Map<string, string | Buffer>([
 		...copied.map(([relative, {file}]) => [relative, fs.readFileSync(file)] as const),
 		['package.json', JSON.stringify({...about, name}, undefined, '\t') + '\n'],
-		['tsconfig.json', '{\n\t"extends": "./.bench/tsconfig.json"\n}\n'],
+		...(fs.existsSync(path.join(template, 'bench.config.ts')) ? [['tsconfig.json', '{\n\t"extends": "./.bench/tsconfig.json"\n}\n'] as const] : []),
 		// Written here because npm leaves this file out of packages.
 		['.gitignore', '/.bench\n/.env\n/node_modules\n'],
 	]);

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import {mismatchOf, type PresetName} from '../agents/presets.js';
 import {PriceBook} from '../money/price-book.js';
-import type {Cell, Overrides, Plan} from '../plan/plan.js';
+import type {Overrides, Plan} from '../plan/plan.js';
+import {isOutsider} from '../plan/subjects.js';
 import {checkGates} from '../results/gates.js';
 import {chooseSandbox} from '../sandbox/choose.js';
 import type {SandboxSetup} from '../sandbox/types.js';
@@ -10,7 +11,7 @@ import {suggest} from '../support/nearest.js';
 import {shownPath} from '../support/paths.js';
 import {checkModels, presetOf, type ModelCheck} from './check-models.js';
 import {checkPresets} from './check-presets.js';
-import type {OpenBench} from './open-bench.js';
+import type {OpenSource} from './open-source.js';
 
 export type Preflight = {
 	models: ModelCheck[];
@@ -23,23 +24,21 @@ export type Preflight = {
 	warnings: string[];
 };
 
-const isOutsider = ({agent}: Cell): boolean => agent.type !== 'builtin';
-
 /** Everything that can be known to be wrong before a cent is spent, all found in one go. */
-export async function preflight(bench: OpenBench, plan: Plan, overrides: Overrides): Promise<Preflight> {
+export async function preflight(source: OpenSource, plan: Plan, overrides: Overrides): Promise<Preflight> {
 	const {settings, cells} = plan;
 	checkGates(settings.gates, plan.measures);
 	const prices = new PriceBook(settings.prices);
 	const hasRealSubject = cells.some(cell => isOutsider(cell) || (cell.engine && cell.engine.provider !== 'mock'));
-	const isPaid = hasRealSubject || bench.judges.some(({provider}) => provider !== 'mock');
+	const isPaid = hasRealSubject || source.judges.some(({provider}) => provider !== 'mock');
 
 	const [chosen, models] = await Promise.all([
 		chooseSandbox({
 			requested: overrides.sandbox ?? 'auto',
 			isRequired: hasRealSubject,
 			policy: settings.sandbox,
-			secrecy: {root: bench.root, sealed: bench.sealed, scratch: bench.scratch},
-			environment: {...bench.environment, ...bench.sandboxValues},
+			secrecy: {root: source.root, sealed: source.sealed, scratch: source.scratch},
+			environment: {...source.environment, ...source.sandboxValues},
 		}).catch((error: unknown) => {
 			if (error instanceof InputError) {
 				return error;
@@ -47,17 +46,18 @@ export async function preflight(bench: OpenBench, plan: Plan, overrides: Overrid
 
 			throw error;
 		}),
-		checkModels(plan, bench.judges, {prices, environment: bench.environment, keyFile: shownPath(path.join(bench.root, '.env'))}),
+		checkModels(plan, source.judges, {prices, environment: source.environment, keyFile: shownPath(path.join(source.root, '.env'))}),
 	]);
 	const sandbox = chosen instanceof InputError ? undefined : chosen;
-	const programs = sandbox ? await checkPresets([...new Set(cells.flatMap(({agent}) => agent.type === 'preset' ? [agent.preset as PresetName] : []))], sandbox, bench.scratch) : [];
+	const programs = sandbox ? await checkPresets([...new Set(cells.flatMap(({agent}) => agent.type === 'preset' ? [agent.preset as PresetName] : []))], sandbox, source.scratch) : [];
 
 	const problems = [
+		...source.problems,
 		...cells.flatMap(cell => (presetOf(cell) && mismatchOf(presetOf(cell)!, cell.engine)) ?? []),
 		...programs.flatMap(({problem}) => problem ?? []),
 		...models.flatMap(model => model.problems),
 		// Each such trial would be paid for and then lost. With Mock alone it is free to see that happen.
-		...(isPaid ? bench.misspellings : []),
+		...(isPaid ? source.misspellings : []),
 		...(chosen instanceof InputError ? [chosen.message] : []),
 	];
 	return {
@@ -66,13 +66,13 @@ export async function preflight(bench: OpenBench, plan: Plan, overrides: Overrid
 		sandbox,
 		versions: Object.fromEntries(programs.flatMap(({name, version}) => version === undefined ? [] : [[name, version]])),
 		problems: [...new Set(problems)],
-		warnings: [...(isPaid ? [] : bench.misspellings), ...benchWarnings(bench), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
+		warnings: [...(isPaid ? [] : source.misspellings), ...sourceWarnings(source), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
 	};
 }
 
-function benchWarnings({isNarrowedByOnly, skipped, plan, environment, sandboxValues}: OpenBench): string[] {
+function sourceWarnings({warnings, plan, environment, sandboxValues}: OpenSource): string[] {
 	return [
-		...(isNarrowedByOnly ? [`it.only or describe.only leaves out ${skipped} of this bench's tasks.`] : []),
+		...warnings,
 		...plan.settings.sandbox.env.filter(name => (sandboxValues[name] ?? environment[name]) === undefined).map(name => `sandbox.env names ${name}, which is not set.`),
 	];
 }

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import process from 'node:process';
-import {benchExecutor} from '../bench/executor.js';
-import {locateBench} from '../bench/locate.js';
 import type {Conditions} from '../journal/events.js';
 import {findRun} from '../journal/find-run.js';
 import type {Overrides, Plan} from '../plan/plan.js';
+import {checkingExecutor} from '../reference/checking-executor.js';
 import type {RunState} from '../results/state.js';
 import {beginJournal, resumeJournal} from '../runner/open-journal.js';
 import {planForResume} from '../runner/resume.js';
@@ -12,8 +11,9 @@ import {Run} from '../runner/run.js';
 import {InputError} from '../support/input-error.js';
 import {redact} from '../support/secrets.js';
 import {version} from '../support/version.js';
+import {workerExecutor} from '../workers/executor.js';
 import {resumeProblems} from './check-resume.js';
-import {openBench} from './open-bench.js';
+import {locate, openSource} from './open-source.js';
 import {preflight, type Preflight} from './preflight.js';
 
 export type RunRequest = {
@@ -35,18 +35,18 @@ export type PreparedRun = {
 
 /** Wires a source to the runner. */
 export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
-	const files = locateBench(request.directory);
-	const resumedDirectory = request.resume === undefined ? undefined : findRun(request.resume === true ? undefined : request.resume, files.root);
+	const located = locate(request.directory);
+	const resumedDirectory = request.resume === undefined ? undefined : findRun(request.resume === true ? undefined : request.resume, located.root);
 	const resumed = resumedDirectory === undefined ? undefined : await stoppedRun(resumedDirectory);
 	const overrides = {...resumed?.conditions.at(-1)!.overrides, ...request.overrides};
-	const bench = await openBench(files, overrides);
+	const source = await openSource(located, overrides);
 	let closeJournal: (() => void) | undefined;
 	try {
-		const plan = resumed ? planForResume(resumed, bench.plan) : bench.plan;
-		const checked = await preflight(bench, plan, overrides);
+		const plan = resumed ? planForResume(resumed, source.plan) : source.plan;
+		const checked = await preflight(source, plan, overrides);
 		checked.problems.push(...resumed ? resumeProblems(resumed, plan, checked.versions) : []);
 		return {
-			root: files.root,
+			root: located.root,
 			plan,
 			preflight: checked,
 			resumed,
@@ -56,28 +56,28 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 					throw new InputError(problems.join('\n'));
 				}
 
-				const {secrets} = bench;
+				const {secrets} = source;
 				const conditions: Conditions = {
 					versions: {trialgrid: version, node: process.versions.node, ...checked.versions},
 					platform: `${process.platform} ${process.arch}`,
 					sandbox: sandbox.kind,
 					overrides: {...overrides, agents: overrides.agents && redact(overrides.agents, secrets)},
 				};
-				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(files.root, plan, conditions, secrets);
+				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(located.root, plan, conditions, secrets);
 				closeJournal = journal.close;
-				const executor = benchExecutor(bench, {...bench, sandbox});
+				const executor = checkingExecutor(workerExecutor(source, {...source, sandbox}), plan);
 				return new Run({
 					...journal, plan, executor, prices, secrets,
 				});
 			},
 			async close() {
-				await bench.close();
+				await source.close();
 				closeJournal?.();
 				closeJournal = undefined;
 			},
 		};
 	} catch (error) {
-		await bench.close();
+		await source.close();
 		throw error;
 	}
 }

@@ -3,14 +3,18 @@ import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
 import {fingerprintOf} from './hash.js';
 import {limits} from './limits.js';
-import type {Overrides, Plan, Settings} from './plan.js';
+import type {
+	Measure, Overrides, Plan, Settings,
+} from './plan.js';
 import {trialCount} from './trial-id.js';
 
 /** Narrows a source's plan by the command line, and seals it with its fingerprint. */
 export function applyOverrides(whole: Omit<Plan, 'fingerprint'>, overrides: Overrides): Plan {
+	const tasks = withTags(select(whole.tasks, overrides.tasks, 'task'), overrides.tags);
 	const narrowed = {
 		...whole,
-		tasks: withTags(select(whole.tasks, overrides.tasks, 'task'), overrides.tags),
+		isReference: overrides.reference,
+		tasks: overrides.reference ? checkable(tasks, whole.measures[0], overrides) : tasks,
 		cells: select(whole.cells, overrides.cells, 'cell'),
 		settings: overriddenSettings(whole.settings, overrides),
 	};
@@ -20,6 +24,20 @@ export function applyOverrides(whole: Omit<Plan, 'fingerprint'>, overrides: Over
 	}
 
 	return plan;
+}
+
+function checkable(tasks: Plan['tasks'], score: Measure | undefined, {agents, models}: Overrides): Plan['tasks'] {
+	const found = tasks.filter(({wrongSolutions}) => wrongSolutions !== undefined);
+	const problem = [
+		(agents ?? models) && 'takes no --agent or --model: the tasks\' own solutions are its subject.',
+		found.length === 0 && 'needs a task with a "reference" solution, and there is none.',
+		score?.type !== 'boolean' && score?.pass === undefined && 'needs a score that can pass: make the first measure a boolean, or give it @pass.',
+	].find(Boolean);
+	if (problem) {
+		throw new InputError(`--reference ${problem}`);
+	}
+
+	return found;
 }
 
 function overriddenSettings(settings: Settings, overrides: Overrides): Settings {

@@ -11,5 +11,6 @@ export const limits = {
 	outputBytes: 1024 * 1024,
 	/** Of a tool's result, as the model sees it. */
 	toolResultCharacters: 32_000,
+	yamlBytes: 4 * 1024 * 1024,
 	replyBytes: 64 * 1024 * 1024,
 };

@@ -11,11 +11,20 @@ export const measureSchema = z.object({
 	labels: z.array(z.string()).optional(),
 });
 
+/** What reference runs have found of a task. */
+const checkSchema = z.object({
+	verdict: z.enum(['unchecked', 'sound', 'indiscriminate', 'broken', 'flaky']), reason: z.string().optional(), run: z.string().optional(),
+});
+
 const taskSchema = z.object({
 	id: z.string(),
 	hash: z.string(),
 	tags: z.array(z.string()),
 	timeoutMs: z.number().optional(),
+	/** Set where it has a reference solution. */
+	wrongSolutions: z.number().optional(),
+	/** Set where it is meant to be checked. */
+	check: checkSchema.optional(),
 });
 
 const engineSchema = z.object({
@@ -32,7 +41,7 @@ const cellSchema = z.object({
 	/** The short name of each matrix value, by key. */
 	axes: z.record(z.string(), z.string()),
 	engine: engineSchema.optional(),
-	agent: z.looseObject({type: z.enum(['builtin', 'command', 'preset', 'function'])}),
+	agent: z.looseObject({type: z.enum(['builtin', 'command', 'preset', 'function', 'reference'])}),
 });
 
 const priceSchema = z.object({
@@ -72,6 +81,8 @@ export const settingsSchema = z.object({
 export const planSchema = z.object({
 	bench: z.object({name: z.string(), version: z.string(), description: z.string().optional()}),
 	fingerprint: z.string(),
+	/** The run checks the tasks by their own solutions. */
+	isReference: z.boolean().optional(),
 	measures: z.array(measureSchema),
 	tasks: z.array(taskSchema),
 	cells: z.array(cellSchema),
@@ -85,6 +96,7 @@ export const overridesSchema = z.object({
 	cells: z.array(z.string()),
 	models: z.array(z.string()),
 	agents: z.array(z.string()),
+	reference: z.boolean(),
 	trials: z.number(),
 	concurrency: z.number(),
 	timeoutMs: z.number(),
@@ -96,6 +108,7 @@ export const overridesSchema = z.object({
 }).partial();
 
 export type Measure = z.infer<typeof measureSchema>;
+export type Check = z.infer<typeof checkSchema>;
 export type Task = z.infer<typeof taskSchema>;
 export type EngineSpec = z.infer<typeof engineSchema>;
 export type Cell = z.infer<typeof cellSchema>;

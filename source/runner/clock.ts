@@ -8,7 +8,7 @@ export class TrialClock {
 	#waitedMs = 0;
 	#isStarted = false;
 
-	constructor(limitMs: number, private readonly onTimeout: () => void) {
+	constructor(private readonly limitMs: number, private readonly onTimeout: () => void) {
 		this.#leftMs = limitMs;
 	}
 
@@ -17,7 +17,14 @@ export class TrialClock {
 		return this.#waitedMs + (this.#waitingSince === undefined ? 0 : performance.now() - this.#waitingSince);
 	}
 
+	get hasStarted(): boolean {
+		return this.#isStarted;
+	}
+
+	/** Starting again gives the whole time again, as each leg of a reference check needs. */
 	start(): void {
+		this.stop();
+		this.#leftMs = this.limitMs;
 		this.#isStarted = true;
 		this.#update();
 	}

@@ -1,5 +1,6 @@
 import type {Evidence, Fault} from '../journal/events.js';
 import type {Cell, Task} from '../plan/plan.js';
+import type {Solution} from '../reference/solutions.js';
 import type {TrialLink} from '../trial/link.js';
 
 export type Assignment = {
@@ -9,6 +10,8 @@ export type Assignment = {
 	timeoutMs: number;
 	/** The try's folder in the run, for attachments and the diff. It is made by whoever first needs it. */
 	output: string;
+	/** In a reference check, what stands in for the agent. */
+	solution?: Solution;
 };
 
 export type ExecutionLink = TrialLink & {

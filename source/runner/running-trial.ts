@@ -2,6 +2,7 @@ import type {Attachment, Fault} from '../journal/events.js';
 import {TranscriptWriter, type TranscriptEntry} from '../journal/transcript.js';
 import {TrialAccount, type Bank} from '../money/trial-account.js';
 import type {Observation} from '../plan/measures.js';
+import {isOutsider} from '../plan/subjects.js';
 import type {Activity, Doing} from '../results/feed.js';
 import {clip} from '../support/clip.js';
 import {formatDuration} from '../support/format.js';
@@ -45,7 +46,7 @@ export class RunningTrial implements ExecutionLink {
 	#hasSeenAgent: boolean;
 
 	constructor(readonly id: string, {timeoutMs, output, cell}: Assignment, private readonly host: TrialHost) {
-		this.#hasSeenAgent = cell.agent.type === 'builtin';
+		this.#hasSeenAgent = !isOutsider(cell);
 		this.#transcript = new TranscriptWriter(output);
 		this.#clock = new TrialClock(timeoutMs, () => {
 			this.fail(this.#timeoutFault(timeoutMs));
@@ -77,7 +78,7 @@ export class RunningTrial implements ExecutionLink {
 	enter(stage: Stage): void {
 		if (stage === 'setup' && !this.#hasEnded) {
 			// Waiting for a worker to start is not the trial's time.
-			this.#startedAt = performance.now();
+			this.#startedAt = this.#clock.hasStarted ? this.#startedAt : performance.now();
 			this.#clock.start();
 		}
 

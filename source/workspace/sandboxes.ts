@@ -10,7 +10,7 @@ import {TrialFault} from '../trial/fault.js';
 /** A trial's sandboxes, each with a network of its own, and the ports that all of them share. */
 export class Sandboxes {
 	readonly #links: string;
-	readonly #open = new Set<Sandbox>();
+	readonly #open = new Map<Sandbox, {needsRelays: boolean}>();
 	readonly #servers: Server[] = [];
 	readonly #sharedPorts: number[] = [];
 	#hostPortsOpened: Promise<unknown> | undefined;
@@ -25,16 +25,16 @@ export class Sandboxes {
 	}
 
 	/** `name` picks its home: a sandbox opened again under the same name finds it as it was left. */
-	async open(name: string, cwd: string, mounts: Mount[], {mayOfferPorts = false} = {}): Promise<Sandbox> {
+	async open(name: string, cwd: string, mounts: Mount[], {mayOfferPorts = false, network = false} = {}): Promise<Sandbox> {
 		try {
 			fs.mkdirSync(this.#links, {recursive: true});
-			this.#hostPortsOpened ??= Promise.all(this.setup.ports.map(async port => this.#offerHostPort(port)));
+			this.#hostPortsOpened ??= Promise.all(this.setup.ports.map(async port => this.offerHostPort(port)));
 			await this.#hostPortsOpened;
 			const sandbox = await Sandbox.start(this.setup, {
-				directory: path.join(this.directory, name), cwd, mounts: [...mounts, {path: this.#links, mode: mayOfferPorts ? 'write' : 'read'}], network: this.setup.network,
+				directory: path.join(this.directory, name), cwd, mounts: [...mounts, {path: this.#links, mode: mayOfferPorts ? 'write' : 'read'}], network: network || this.setup.network,
 			});
-			this.#open.add(sandbox);
-			await Promise.all(this.#sharedPorts.map(async port => sandbox.relay({port}, this.socketFor(port))));
+			this.#open.set(sandbox, {needsRelays: !network});
+			await Promise.all((network ? [] : this.#sharedPorts).map(async port => sandbox.relay({port}, this.socketFor(port))));
 			return sandbox;
 		} catch (error) {
 			throw new TrialFault({kind: 'boot', cause: 'harness', message: `The sandbox could not start: ${messageOf(error)}`});
@@ -53,7 +53,8 @@ export class Sandboxes {
 	async share(port: number, owner?: Sandbox): Promise<void> {
 		await owner?.relay(this.socketFor(port), {port});
 		this.#sharedPorts.push(port);
-		await Promise.all([...this.#open].filter(sandbox => sandbox !== owner && sandbox.isAlive).map(async sandbox => sandbox.relay({port}, this.socketFor(port))));
+		const others = [...this.#open].filter(([sandbox, {needsRelays}]) => needsRelays && sandbox !== owner && sandbox.isAlive);
+		await Promise.all(others.map(async ([sandbox]) => sandbox.relay({port}, this.socketFor(port))));
 	}
 
 	async relayOnHost(from: Endpoint, to: Endpoint): Promise<Server> {
@@ -67,11 +68,13 @@ export class Sandboxes {
 			server.close();
 		}
 
-		await Promise.all([...this.#open].map(async sandbox => sandbox.close()));
+		await Promise.all([...this.#open.keys()].map(async sandbox => sandbox.close()));
 	}
 
-	async #offerHostPort(port: number): Promise<void> {
-		if (this.haveOwnNetworks) {
+	/** Opens a port of the host's loopback to every sandbox. */
+	async offerHostPort(port: number): Promise<void> {
+		if (this.haveOwnNetworks && !this.#sharedPorts.includes(port)) {
+			fs.mkdirSync(this.#links, {recursive: true});
 			await this.relayOnHost(this.socketFor(port), {port});
 			await this.share(port);
 		}

@@ -7,28 +7,28 @@ import {durationOption} from './duration-option.js';
 import type {Sandboxes} from './sandboxes.js';
 import type {Service, ServiceOptions} from './types.js';
 
-export type ServicePlace = {name: string; sandboxes: Sandboxes; workspace: string; fixtures: string};
+/** `network` gives it the host's, whatever the other sandboxes have. */
+export type ServicePlace = {name: string; sandboxes: Sandboxes; mounts: Mount[]; cwd?: string; network?: boolean};
 
 const pollMs = 20;
 const urlOf = (port: number): string => `http://127.0.0.1:${port}`;
 
 /** A service may run code that the agent has edited, so it gets a sandbox too: its own, out of the agent's reach. */
-export async function startService(command: string, options: ServiceOptions, {name, sandboxes, workspace, fixtures}: ServicePlace): Promise<Service> {
+export async function startService(command: string, options: ServiceOptions, {name, sandboxes, mounts, cwd = '/', network = false}: ServicePlace): Promise<Service> {
 	const port = options.port === false ? undefined : options.port ?? await freePort();
 	if (port !== undefined && !sandboxes.haveOwnNetworks && await isListening(port)) {
 		throw new Error(`Port ${port} is taken. Here trials share the host's network: leave "port" out and listen on $PORT, or run one trial at a time.`);
 	}
 
-	const seesFixtures = [command, ...Object.values(options.env ?? {})].some(text => text.includes(fixtures));
-	const mounts: Mount[] = [{path: workspace, mode: 'write'}, ...(seesFixtures ? [{path: fixtures, mode: 'read'} as const] : [])];
-	const sandbox = await sandboxes.open(name, workspace, mounts, {mayOfferPorts: true});
+	const sandbox = await sandboxes.open(name, cwd, mounts, {mayOfferPorts: true, network});
 	const running = sandbox.exec(command, {env: {...(port && {PORT: String(port)}), ...options.env}, merge: true, outputBytes: 4000});
 	if (port === undefined) {
 		return {port, url: '', hostUrl: ''};
 	}
 
 	await waitUntilListening(sandbox, port, running, durationOption(options.timeout) ?? 60_000);
-	if (!sandboxes.haveOwnNetworks) {
+	if (network || !sandboxes.haveOwnNetworks) {
+		await sandboxes.offerHostPort(port);
 		return {port, url: urlOf(port), hostUrl: urlOf(port)};
 	}
 

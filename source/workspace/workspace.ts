@@ -101,8 +101,13 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 			return createPatch(changes()).text;
 		},
 		async start(command, options = {}) {
+			const fixtures = path.join(benchRoot, 'fixtures');
+			const seesFixtures = [command, ...Object.values(options.env ?? {})].some(text => text.includes(fixtures));
 			const service = await during('working', command, async () => startService(command, options, {
-				name: `service-${++servicesStarted}`, sandboxes: world.sandboxes, workspace: world.path, fixtures: path.join(benchRoot, 'fixtures'),
+				name: `service-${++servicesStarted}`,
+				sandboxes: world.sandboxes,
+				cwd: world.path,
+				mounts: [{path: world.path, mode: 'write'}, ...(seesFixtures ? [{path: fixtures, mode: 'read'} as const] : [])],
 			}));
 			services.push(service);
 			return service;

@@ -1,9 +1,5 @@
 import type {TrialScope} from '../../engines/scope.js';
-
-export type Recorder = {
-	observe: (name: string, value: unknown) => void;
-	attach: (name: string, content: unknown) => void;
-};
+import type {Recorder} from '../../trial/recorder.js';
 
 type CurrentTrial = {recorder: Recorder; scope: TrialScope};
 

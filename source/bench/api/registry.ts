@@ -15,7 +15,17 @@ export type TestContext = {
 	attempt: number;
 };
 
-export type TestOptions = {workspace?: string | WorkspaceConfig; timeout?: string | number; tags?: string[]};
+/** Stands in for the agent: a shell command, or a function. What it prints, or the text that it returns, is the reply. */
+export type TaskSolution = string | ((context: Omit<TestContext, 'agent'> & {prompt: string}) => unknown);
+
+export type TestOptions = {
+	workspace?: string | WorkspaceConfig;
+	timeout?: string | number;
+	tags?: string[];
+	/** Under `run --reference`, this must pass; each wrong solution, and doing nothing, must fail. */
+	reference?: TaskSolution;
+	wrong?: TaskSolution | TaskSolution[];
+};
 
 type Body = (context: TestContext) => unknown;
 type RowBody<Row> = (row: Row, context: TestContext) => unknown;

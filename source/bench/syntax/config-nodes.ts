@@ -1,9 +1,8 @@
 import type {Node} from '@babel/types';
+import type {ConfigPath} from '../../support/validation.js';
 import {
 	callsOf, declarationsOf, nameOf, placeOf, textOf, unwrap, walk, type SourceFile,
 } from './source-file.js';
-
-export type ConfigPath = Array<string | number>;
 
 /** The source of the config's value at a path; where it is computed, of the nearest expression that holds it. */
 function nodeAt(source: SourceFile, path: ConfigPath): {node: Node; place: Node} {

@@ -1,4 +1,3 @@
-import {inspect} from 'node:util';
 import * as z from 'zod';
 import {workspaceToolNames} from '../../agents/define.js';
 import type {Tool} from '../../agents/tool.js';
@@ -10,21 +9,8 @@ import {
 	durationHint, moneyHint, toMilliseconds, toUsd,
 } from '../../plan/quantities.js';
 import {messageOf} from '../../support/input-error.js';
-import {suggest} from '../../support/nearest.js';
+import {expected, fields, satisfying} from '../../support/validation.js';
 import * as factories from '../api/authoring.js';
-import type {Mistake} from '../description.js';
-import type {ConfigPath} from '../syntax/config-nodes.js';
-
-const shown = (value: unknown): string => inspect(value, {depth: 0, maxStringLength: 60, breakLength: Number.POSITIVE_INFINITY});
-const expected = (what: string) => ({error: (issue: {input: unknown}) => `expected ${what}, but got ${shown(issue.input)}.`});
-const satisfying = (what: string, test: (value: unknown) => boolean) => z.custom(test, expected(what));
-
-function fields<Shape extends z.ZodRawShape>(shape: Shape) {
-	const known = Object.keys(shape).filter(key => !['kind', 'type', 'provider', 'preset'].includes(key));
-	return z.strictObject(shape, {
-		error: issue => issue.code === 'unrecognized_keys' ? `there is no such option. ${suggest(issue.keys[0]!, known)}` : `expected an object, but got ${shown(issue.input)}.`,
-	});
-}
 
 const text = z.string(expected('text'));
 const name = satisfying('a name', value => typeof value === 'string' && value.trim() !== '');
@@ -180,16 +166,12 @@ export const configSchema = fields({
 	setup: callable,
 }).partial();
 
+const solution = satisfying('a function or a shell command', value => typeof value === 'function' || typeof value === 'string');
+
 export const testOptionsSchema = fields({
 	workspace: either(value => typeof value === 'string' ? text : fields(workspaceFields).partial()),
 	timeout: duration,
 	tags: texts,
+	reference: solution,
+	wrong: either(value => Array.isArray(value) ? z.array(solution) : solution),
 }).partial();
-
-export function mistakesIn(schema: z.ZodType, value: unknown): Array<Mistake & {path: ConfigPath}> {
-	return (schema.safeParse(value).error?.issues ?? []).map(issue => {
-		const path = [...issue.path as ConfigPath, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
-		const label = path.map(key => typeof key === 'number' ? `[${key}]` : `.${key}`).join('').slice(1);
-		return {path, message: label ? `${label}: ${issue.message}` : issue.message};
-	});
-}

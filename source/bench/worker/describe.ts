@@ -1,25 +1,23 @@
 import path from 'node:path';
+import {describeCells, everyPick, plainData} from '../../cells/describe-cells.js';
+import {axesOf, resolveCell, type Subjects} from '../../cells/matrix.js';
 import {specOf} from '../../engines/connect.js';
 import {hashOf} from '../../plan/hash.js';
 import {limits} from '../../plan/limits.js';
-import type {Settings} from '../../plan/plan.js';
-import {toMilliseconds, toUsd} from '../../plan/quantities.js';
+import {toMilliseconds} from '../../plan/quantities.js';
+import {settingsOf} from '../../plan/settings.js';
+import {mistakesIn} from '../../support/validation.js';
 import type {TrialLink} from '../../trial/link.js';
 import type {JobResult} from '../../workers/messages.js';
+import {listenForStrays} from '../../workers/stray-output.js';
 import type {BenchConfig} from '../api/define-bench.js';
 import {collectJudges} from '../api/judge.js';
 import {collectTests, type Test} from '../api/registry.js';
 import type {Described, DescribedTask, Mistake} from '../description.js';
-import {
-	agentSchema, configSchema, mistakesIn, testOptionsSchema,
-} from './config-schema.js';
-import {describeCells, everyPick, plainData} from './describe-cells.js';
-import {
-	axesOf, resolveCell, workspaceFor, type Subjects,
-} from './matrix.js';
+import {agentSchema, configSchema, testOptionsSchema} from './config-schema.js';
 import {describeError, placeOfError} from './place-of-error.js';
 import {Realm} from './realm.js';
-import {listenForStrays} from './stray-output.js';
+import {workspaceFor} from './workspace-for.js';
 
 export type DescribeJob = {bundle: string; root: string; subjects: Subjects};
 
@@ -76,7 +74,7 @@ async function describe({bundle, root, subjects}: DescribeJob, {modules}: Realm,
 			tasks: chosen.map(test => describeTask(test, config)),
 			cells: describeCells(config, subjects),
 			judges: [],
-			settings: settingsOf(config),
+			settings: settingsOf({...config, retain: typeof config.workspace === 'object' ? config.workspace.retain : undefined}),
 			sandboxValues: Array.isArray(environment) ? {} : environment,
 			hasSetup: config.setup !== undefined,
 			skipped: found.length - chosen.length,
@@ -122,6 +120,10 @@ function checkTests(tests: Found[], root: string): Mistake[] {
 		const first = seen.get(test.id);
 		seen.set(test.id, first ?? test);
 		const messages = mistakesIn(testOptionsSchema, test.options).map(({message}) => message);
+		if (test.options?.wrong !== undefined && test.options.reference === undefined) {
+			messages.push('A wrong solution needs a reference beside it.');
+		}
+
 		if (first) {
 			messages.push(`The title "${test.id}" is already used at ${path.relative(root, first.place())}. A title is a task's id, and must be unique.`);
 		}
@@ -138,22 +140,7 @@ function describeTask({id, file, place, options, row}: Found, config: BenchConfi
 		tags: options.tags ?? [],
 		timeoutMs: toMilliseconds(options.timeout),
 		workspace: workspaceFor(config, options.workspace),
+		wrongSolutions: options.reference === undefined ? undefined : [options.wrong ?? []].flat().length,
 		rowHash: row === undefined ? undefined : hashOf(plainData(row).data),
-	};
-}
-
-function settingsOf({trials = 1, concurrency = 4, timeout = '10m', budget, prices = {}, workspace, sandbox = {}}: BenchConfig): Settings {
-	const {network = false, ports = [], read = [], env = []} = sandbox;
-	return {
-		trials,
-		concurrency,
-		timeoutMs: toMilliseconds(timeout)!,
-		budget: {perTrialUsd: toUsd(budget?.perTrial), totalUsd: toUsd(budget?.total)},
-		prices,
-		gates: [],
-		retain: (typeof workspace === 'object' ? workspace.retain : undefined) ?? 'failed',
-		sandbox: {
-			network, ports: [...new Set(ports)], read, env: Array.isArray(env) ? env : Object.keys(env),
-		},
 	};
 }

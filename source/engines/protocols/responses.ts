@@ -10,7 +10,7 @@ const billedTool = new RegExp(`^(?:${billedTools.join('|')})`);
 const itemsOf = ({input}: Json): Json[] => typeof input === 'string' ? [{role: 'user', content: input}] : listOf(input);
 
 /** Some models take their tools as an item of the input. */
-const toolsOf = (request: Json): Json[] => [request, ...itemsOf(request).filter(({type}) => type === 'additional_tools')].flatMap(({tools}) => listOf(tools));
+const toolsOf = (request: Json): Json[] => [request, ...itemsOf(request).filter(({type}) => type === 'additional_tools')].flatMap(({tools}): Json[] => listOf(tools));
 
 const billedToolsOf = (request: Json): string[] => toolsOf(request).flatMap(({type}) => billedTool.exec(textOf(type)) ?? []);
 

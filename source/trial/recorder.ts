@@ -1,11 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {limits} from '../../plan/limits.js';
-import {observationProblem, type Observation} from '../../plan/measures.js';
-import type {Measure} from '../../plan/plan.js';
-import {redactBytes, redactText, type Secrets} from '../../support/secrets.js';
-import type {TrialLink} from '../../trial/link.js';
-import type {Recorder} from '../api/current-trial.js';
+import {limits} from '../plan/limits.js';
+import {observationProblem, type Observation} from '../plan/measures.js';
+import type {Measure} from '../plan/plan.js';
+import {redactBytes, redactText, type Secrets} from '../support/secrets.js';
+import type {TrialLink} from './link.js';
+
+export type Recorder = {
+	observe: (name: string, value: unknown) => void;
+	attach: (name: string, content: unknown) => void;
+};
 
 type RecorderOptions = {measures: Measure[]; output: string; secrets: Secrets; link: TrialLink; breakProtocol: (error: Error) => never};
 

@@ -4,21 +4,23 @@ import type {Evidence, Fault} from '../journal/events.js';
 import type {Executor} from '../runner/executor.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import type {Secrets} from '../support/secrets.js';
-import type {WorkerPool} from '../workers/pool.js';
-import {WorkerDied} from '../workers/worker-process.js';
 import type {EvidenceRequest} from '../workspace/keep-evidence.js';
-import type {LoadedBench} from './load.js';
-import type {TrialJob} from './worker/run-trial.js';
+import type {WorkerPool} from './pool.js';
+import type {Source} from './source.js';
+import type {CellJob, TrialJob} from './trial-host.js';
+import {WorkerDied} from './worker-process.js';
 
-export type BenchRuntime = {root: string; pool: WorkerPool; scratch: string; sandbox: SandboxSetup; secrets: Secrets};
+export type Runtime = {root: string; pool: WorkerPool; scratch: string; sandbox: SandboxSetup; secrets: Secrets};
 
-/** Runs a bench's trials in local worker processes. */
-export function benchExecutor({plan, bundle, subjects, tasks, cells, needsNewWorkers}: LoadedBench, {root, pool, scratch, sandbox, secrets}: BenchRuntime): Executor {
+/** Runs a source's trials in local worker processes. */
+export function workerExecutor({plan, jobFor, around}: Source, {root, pool, scratch, sandbox, secrets}: Runtime): Executor {
 	const isModelCompared = new Set(plan.cells.map(({axes}) => axes.model)).size > 1;
 	const broken = new Map<string, {fault: Fault; attempts: Set<number>}>();
 	let worlds = 0;
 	return {
-		async execute({task, cell, attempt, timeoutMs, output}, link) {
+		async execute(assignment, link) {
+			const {task, cell, ...rest} = assignment;
+			const {attempt, output} = rest;
 			const pair = `${cell.hash} ${task.hash}`;
 			const known = broken.get(pair);
 			// A new attempt would be paid for in vain. A retry is someone saying that the cause is mended.
@@ -29,17 +31,20 @@ export function benchExecutor({plan, bundle, subjects, tasks, cells, needsNewWor
 			}
 
 			broken.delete(pair);
-			const {file, template, hidden} = tasks.get(task.id)!;
+			const {name, input, template} = jobFor(assignment);
 			const world = {directory: path.join(scratch, String(++worlds)), template};
-			const job: TrialJob = {
-				bundle, root, subjects, isModelCompared, needsNewWorkers, file, hidden, task: task.id, cell: cell.id, ...cells.get(cell.id)!, attempt, timeoutMs, output, world, measures: plan.measures, sandbox, secrets,
+			const job: Omit<TrialJob, keyof CellJob> = {
+				...rest, root, isModelCompared, task: task.id, cell: cell.id, world, measures: plan.measures, sandbox, secrets,
 			};
-			try {
-				await pool.run('trial', job, {link, signal: link.signal});
-			} catch (error) {
-				link.died((error as Error).message, !(error instanceof WorkerDied) || error.isCrash);
-			}
+			const run = async (): Promise<void> => {
+				try {
+					await pool.run(name, {...job, ...input}, {link, signal: link.signal});
+				} catch (error) {
+					link.died((error as Error).message, !(error instanceof WorkerDied) || error.isCrash);
+				}
+			};
 
+			await (around ? around(assignment, link, world.directory, run) : run());
 			if (link.taskFault) {
 				broken.set(pair, {fault: link.taskFault, attempts: new Set([...broken.get(pair)?.attempts ?? [], attempt])});
 			}

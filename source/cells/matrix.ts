@@ -1,8 +1,12 @@
-import {Agent, toAgent, type AgentDefinition} from '../../agents/define.js';
-import type {Engine} from '../../engines/define.js';
-import {toEngine} from '../../engines/engine-named.js';
-import type {Overrides} from '../../plan/plan.js';
-import type {BenchConfig, WorkspaceConfig} from '../api/define-bench.js';
+import {
+	Agent, toAgent, type AgentDefinition, type AgentFunction,
+} from '../agents/define.js';
+import type {Engine} from '../engines/define.js';
+import {toEngine} from '../engines/engine-named.js';
+import type {Overrides} from '../plan/plan.js';
+
+/** The part of a config that decides the cells. */
+export type SubjectConfig = {model?: Engine | string; agent?: AgentDefinition | AgentFunction | string; matrix?: Record<string, readonly unknown[]>};
 
 export type Axis = {key: string; values: readonly unknown[]};
 
@@ -16,7 +20,7 @@ const isMock = (model: unknown): boolean => toEngine(model as Engine).provider =
 Subjects from the command line take the place of the bench's own. An agent named there brings its own settings, so the
 axes into the bench's agent go; and so do Mock models, whose scripts were written for that agent.
 */
-export function axesOf({matrix}: BenchConfig, {models, agents}: Subjects): Axis[] {
+export function axesOf({matrix}: SubjectConfig, {models, agents}: Subjects): Axis[] {
 	const own = Object.entries(matrix ?? {})
 		.filter(([key]) => !agents || !key.startsWith('agent.'))
 		.map(([key, values]) => [key, agents && key === 'model' ? values.filter(model => !isMock(model)) : values] as const)
@@ -24,7 +28,7 @@ export function axesOf({matrix}: BenchConfig, {models, agents}: Subjects): Axis[
 	return Object.entries({...Object.fromEntries(own), ...(agents && {agent: agents}), ...(models && {model: models})}).map(([key, values]) => ({key, values}));
 }
 
-export function resolveCell(config: BenchConfig, subjects: Subjects, picks: number[]): ResolvedCell {
+export function resolveCell(config: SubjectConfig, subjects: Subjects, picks: number[]): ResolvedCell {
 	const axes = axesOf(config, subjects);
 	const values = Object.fromEntries(axes.map(({key, values: choices}, index) => [key, choices[picks[index]!]]));
 	let agent = toAgent((values.agent ?? config.agent ?? Agent()) as AgentDefinition);
@@ -46,10 +50,4 @@ function withValueAt(target: unknown, [key, ...rest]: string[], value: unknown):
 	const copy = (Array.isArray(target) ? [...target as unknown[]] : {...target as object}) as Record<string, unknown>;
 	copy[key] = withValueAt(copy[key], rest, value);
 	return copy;
-}
-
-/** A task's own workspace settings over the bench's. */
-export function workspaceFor({workspace: shared}: BenchConfig, own: string | WorkspaceConfig | undefined): WorkspaceConfig {
-	const [base, over] = [shared, own].map((config): WorkspaceConfig => typeof config === 'string' ? {source: config} : config ?? {}) as [WorkspaceConfig, WorkspaceConfig];
-	return {source: over.source ?? base.source, files: (base.files ?? over.files) && {...base.files, ...over.files}, tests: {...base.tests, ...over.tests}};
 }

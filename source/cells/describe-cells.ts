@@ -1,15 +1,23 @@
 import path from 'node:path';
-import {toAgent, type AgentDefinition} from '../../agents/define.js';
-import {specOf} from '../../engines/connect.js';
-import type {Engine} from '../../engines/define.js';
-import {toEngine} from '../../engines/engine-named.js';
-import {hashOf} from '../../plan/hash.js';
-import type {BenchConfig} from '../api/define-bench.js';
-import type {DescribedCell} from '../description.js';
-import type {ConfigPath} from '../syntax/config-nodes.js';
+import {toAgent, type AgentDefinition} from '../agents/define.js';
+import {specOf} from '../engines/connect.js';
+import type {Engine} from '../engines/define.js';
+import {toEngine} from '../engines/engine-named.js';
+import {hashOf} from '../plan/hash.js';
+import type {Cell} from '../plan/plan.js';
+import type {ConfigPath} from '../support/validation.js';
 import {
-	axesOf, resolveCell, type Axis, type ResolvedCell, type Subjects,
+	axesOf, resolveCell, type Axis, type ResolvedCell, type SubjectConfig, type Subjects,
 } from './matrix.js';
+
+export type DescribedCell = Omit<Cell, 'hash'> & {
+	/** The index of its value on each axis of the matrix. */
+	picks: number[];
+	/** Of all that is plain data in it. */
+	dataHash: string;
+	/** Where its functions are in the config. */
+	codePaths: ConfigPath[];
+};
 
 export function everyPick(axes: Axis[]): number[][] {
 	let picks: number[][] = [[]];
@@ -20,7 +28,7 @@ export function everyPick(axes: Axis[]): number[][] {
 	return picks;
 }
 
-export function describeCells(config: BenchConfig, subjects: Subjects): DescribedCell[] {
+export function describeCells(config: SubjectConfig, subjects: Subjects): DescribedCell[] {
 	const axes = axesOf(config, subjects);
 	const names = axes.map(axis => namesOn(axis));
 	return everyPick(axes).map(picks => {
@@ -94,7 +102,7 @@ function shortName(value: unknown, key: string, index: number): string {
 	return `#${index + 1}`;
 }
 
-function codePathsOf({values, engine}: ResolvedCell, config: BenchConfig, axes: Axis[], picks: number[]): ConfigPath[] {
+function codePathsOf({values, engine}: ResolvedCell, config: SubjectConfig, axes: Axis[], picks: number[]): ConfigPath[] {
 	const varying = axes.map(({key}, index): [ConfigPath, unknown] => [['matrix', key, picks[index]!], values[key]]);
 	const fixed = (['model', 'agent'] as const).filter(key => !axes.some(axis => axis.key === key)).map((key): [ConfigPath, unknown] => [[key], key === 'model' ? engine : config.agent]);
 	return [...varying, ...fixed].filter(([, value]) => plainData(value).hasCode).map(([at]) => at);

@@ -1,0 +1,25 @@
+import type {Settings} from './plan.js';
+import {toMilliseconds, toUsd} from './quantities.js';
+
+/** Settings as an author writes them, already checked. */
+export type WrittenSettings = Partial<Pick<Settings, 'trials' | 'concurrency' | 'prices' | 'retain'>> & {
+	timeout?: string | number;
+	budget?: {perTrial?: string | number; total?: string | number};
+	sandbox?: {network?: boolean; ports?: number[]; read?: string[]; env?: string[] | Record<string, string>};
+};
+
+export function settingsOf({trials = 1, concurrency = 4, timeout = '10m', budget, prices = {}, retain = 'failed', sandbox = {}}: WrittenSettings): Settings {
+	const {network = false, ports = [], read = [], env = []} = sandbox;
+	return {
+		trials,
+		concurrency,
+		timeoutMs: toMilliseconds(timeout)!,
+		budget: {perTrialUsd: toUsd(budget?.perTrial), totalUsd: toUsd(budget?.total)},
+		prices,
+		gates: [],
+		retain,
+		sandbox: {
+			network, ports: [...new Set(ports)], read, env: Array.isArray(env) ? env : Object.keys(env),
+		},
+	};
+}

@@ -1,0 +1,16 @@
+import type {Fault} from '../journal/events.js';
+
+/** What stands in for the agent in one leg of a reference check. */
+export type Solution = 'nothing' | {wrong: number} | 'reference';
+
+export function solutionName(solution: Solution): string {
+	if (typeof solution === 'object') {
+		return solution.wrong === 0 ? 'the wrong solution' : `wrong solution ${solution.wrong + 1}`;
+	}
+
+	return solution === 'nothing' ? 'doing nothing' : 'the reference';
+}
+
+export const brokenPrefix = 'Broken: ';
+
+export const brokenFault = (reason: string): Fault => ({kind: 'indiscriminate', cause: 'subject', message: brokenPrefix + reason});

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import {
+	isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document,
+} from 'yaml';
+import type * as z from 'zod';
+import {limits} from '../../plan/limits.js';
+import {InputError, messageOf} from '../../support/input-error.js';
+import {shownPath} from '../../support/paths.js';
+import {readText} from '../../support/read-text.js';
+import {mistakesIn, type ConfigPath} from '../../support/validation.js';
+
+// Far more than a suite needs, and a bomb passes it within a few levels.
+const maxAliasCount = 10_000;
+
+/** A YAML file whose mistakes can be given their line. */
+export class YamlFile {
+	readonly #lines = new LineCounter();
+	readonly #text: string;
+	readonly #document: Document;
+
+	constructor(readonly file: string) {
+		if (fs.statSync(file).size > limits.yamlBytes) {
+			throw new InputError(`${shownPath(file)} is larger than ${limits.yamlBytes / 1024 / 1024} MB, the limit for a suite or a program.`);
+		}
+
+		this.#text = readText(file);
+		this.#document = parseDocument(this.#text, {
+			schema: 'failsafe', merge: true, lineCounter: this.#lines, prettyErrors: false, logLevel: 'error',
+		});
+		const [error] = this.#document.errors;
+		if (error) {
+			throw new InputError(`${this.#placeAt(error.pos[0])}: ${error.code === 'MULTIPLE_DOCS' ? 'The file has a second document. Remove the "---" before it.' : error.message}`);
+		}
+	}
+
+	read<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
+		const data = this.#toData(this.#document);
+		const parsed = schema.safeParse(data ?? {});
+		if (!parsed.success) {
+			throw this.blame(mistakesIn(schema, data ?? {}));
+		}
+
+		return parsed.data;
+	}
+
+	/** The data with YAML's own numbers and booleans, for the parts that go to another program. */
+	typed(): unknown {
+		return this.#toData(parseDocument(this.#text, {merge: true, logLevel: 'error'}));
+	}
+
+	blame(mistakes: Array<{message: string; path: ConfigPath}>): InputError {
+		return new InputError(mistakes.slice(0, 10).map(({message, path}) => `${this.placeOf(path)}: ${message}`).join('\n'));
+	}
+
+	/** Of the key at a path, or of the nearest one above it that is there. */
+	placeOf(path: ConfigPath): string {
+		let node: unknown = this.#document.contents;
+		let offset = 0;
+		for (const key of path) {
+			node = isAlias(node) ? node.resolve(this.#document) : node;
+			const pair = isMap(node) ? node.items.find(item => isScalar(item.key) && item.key.value === key) : undefined;
+			const marker: unknown = pair?.key ?? (isSeq(node) ? node.items[Number(key)] : undefined);
+			offset = isNode(marker) ? marker.range![0] : offset;
+			node = pair ? pair.value : marker;
+		}
+
+		return this.#placeAt(offset);
+	}
+
+	#placeAt(offset: number): string {
+		const {line, col} = this.#lines.linePos(offset);
+		return `${shownPath(this.file)}:${line}:${col}`;
+	}
+
+	#toData(document: Document): unknown {
+		try {
+			const data: unknown = document.toJS({maxAliasCount});
+			// This throws where an alias leads into itself.
+			JSON.stringify(data);
+			return data;
+		} catch (error) {
+			const isBomb = /Excessive alias|circular/.test(messageOf(error));
+			throw new InputError(`${shownPath(this.file)}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : messageOf(error)}`);
+		}
+	}
+}

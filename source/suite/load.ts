@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {parse} from 'shell-quote';
+import {describeCells} from '../cells/describe-cells.js';
+import {planCells} from '../cells/plan-cells.js';
+import {applyOverrides} from '../plan/apply-overrides.js';
+import {hashOf} from '../plan/hash.js';
+import type {Measure, Overrides, Task} from '../plan/plan.js';
+import {settingsOf} from '../plan/settings.js';
+import {InputError} from '../support/input-error.js';
+import type {Source} from '../workers/source.js';
+import type {TrialJob} from '../workers/trial-host.js';
+import {hashOfFiles} from '../workspace/hash-files.js';
+import {Devices} from './devices.js';
+import {writeJsonSchemas} from './format/json-schemas.js';
+import type {SuiteFiles} from './locate.js';
+import {readSuite, type Journey, type PlacedProgram} from './read-suite.js';
+import type {JourneyJob} from './worker/run-journey.js';
+
+const passed: Measure = {
+	name: 'passed', type: 'boolean', objective: 'maximize', description: 'Does the task\'s goal hold at the end?',
+};
+
+/** Turns a YAML suite into a plan. */
+export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Source {
+	writeJsonSchemas(root);
+	const {suite, journeys, files} = readSuite(file);
+	const settings = settingsOf(suite);
+	const folder = path.dirname(file);
+	const answers = [...files, path.join(folder, 'programs'), path.join(root, '.bench')];
+	const sealed = [...answers, path.join(root, '.env')];
+	const subjects = {models: overrides.models, agents: overrides.agents};
+	const {cells, cellJobs} = planCells(describeCells({}, subjects), {
+		root, subjects, sealed, isReference: overrides.reference, templates: [], codeAt: () => '', blame: message => new InputError(message),
+	});
+	const tasks = journeys.map((journey): Task => ({
+		id: journey.id,
+		hash: hashOf([suite.version, settings.sandbox, identityOf(journey, root)]),
+		tags: journey.tags ?? [],
+		timeoutMs: journey.timeout,
+		wrongSolutions: journey.reference && journey.wrong.length,
+		check: {verdict: 'unchecked'},
+	}));
+	const byId = new Map(journeys.map(journey => [journey.id, journey]));
+	const devices = new Devices();
+
+	return {
+		plan: applyOverrides({
+			bench: {name: suite.suite, version: suite.version, description: suite.description}, measures: [passed], tasks, cells, settings,
+		}, overrides),
+		judges: [],
+		sandboxValues: {},
+		sealed,
+		misspellings: [],
+		skipped: 0,
+		warnings: [],
+		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>, or --reference to check the suite itself.'],
+		jobFor({task, cell}) {
+			const input: Omit<JourneyJob, keyof TrialJob> = {journey: byId.get(task.id)!, answers};
+			return {name: 'journey', input: {...input, ...cellJobs.get(cell.id)!}};
+		},
+		around: async (assignment, link, worldDirectory, run) => devices.use(byId.get(assignment.task.id)!.app, {link, worldDirectory, timeoutMs: assignment.timeoutMs}, run),
+	};
+}
+
+/** What makes a task the task that it is: not its labels, nor the lines that it stands on. */
+function identityOf({app: {label: _, ...app}, tags: __, preparation, reference, wrong, ...task}: Journey, root: string): unknown {
+	const stepsOf = (program: PlacedProgram | undefined): unknown => program?.steps;
+	// Of the app's own code, only the files that its command names can be known.
+	const code = parse(app.start ?? '').filter(word => typeof word === 'string').map(word => path.resolve(root, word))
+		.filter(named => named.startsWith(root) && fs.existsSync(named) && fs.statSync(named).isFile());
+	return [task, app, code.map(named => hashOfFiles(named)), stepsOf(preparation), stepsOf(reference), wrong.map(program => stepsOf(program))];
+}

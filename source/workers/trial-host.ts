@@ -1,0 +1,112 @@
+import process from 'node:process';
+import {stripVTControlCharacters} from 'node:util';
+import type {AgentScope, CommandFiles} from '../agents/scope.js';
+import type {Subjects} from '../cells/matrix.js';
+import {Meter} from '../engines/meter.js';
+import type {TrialScope} from '../engines/scope.js';
+import type {Fault} from '../journal/events.js';
+import type {Measure} from '../plan/plan.js';
+import type {Assignment} from '../runner/executor.js';
+import type {SandboxSetup} from '../sandbox/types.js';
+import {clip} from '../support/clip.js';
+import type {Secrets} from '../support/secrets.js';
+import {TrialFault} from '../trial/fault.js';
+import type {Stage, TrialLink} from '../trial/link.js';
+import {createRecorder, type Recorder} from '../trial/recorder.js';
+import {faultAt} from '../trial/stages.js';
+import type {WorldPlace} from '../workspace/layout.js';
+import type {JobResult} from './messages.js';
+import {listenForStrays} from './stray-output.js';
+
+export type CellJob = {subjects: Subjects; picks: number[]; commandFiles?: CommandFiles};
+
+/** What every trial's job has, whatever its source. */
+export type TrialJob = CellJob & Omit<Assignment, 'task' | 'cell'> & {
+	root: string;
+	task: string;
+	cell: string;
+	isModelCompared: boolean;
+	world: WorldPlace;
+	measures: Measure[];
+	sandbox: SandboxSetup;
+	secrets: Secrets;
+};
+
+/** Puts an error of a source's own code into words. */
+export type Explain = (error: unknown) => Pick<Fault, 'kind' | 'message'>;
+
+const startingEnvironment = {...process.env};
+
+// A loop that prints would otherwise queue messages faster than the runner could take them.
+const mostLoggedCharacters = 1_000_000;
+
+/** A worker's side of one trial: its stage, its meter, its records, and what becomes of its errors. */
+export class TrialHost {
+	readonly scope: TrialScope;
+	readonly recorder: Recorder;
+	#stage: Stage = 'setup';
+
+	constructor(private readonly job: TrialJob, private readonly link: TrialLink, private readonly explain: Explain) {
+		this.scope = {
+			link, meter: new Meter(link), environment: startingEnvironment, task: job.task, attempt: job.attempt,
+		};
+		this.recorder = createRecorder({
+			...job,
+			link,
+			breakProtocol: error => {
+				throw new TrialFault(this.#fail(error, 'protocol'));
+			},
+		});
+	}
+
+	/** `body` resolves to whether the process can serve another trial. */
+	async run(body: () => Promise<boolean>): Promise<JobResult> {
+		let logged = 0;
+		listenForStrays({
+			onOutput: text => {
+				if (logged < mostLoggedCharacters) {
+					logged += text.length + 100;
+					this.link.record({kind: 'note', topic: 'log', text: clip(text, 16_000).trimEnd() + (logged < mostLoggedCharacters ? '' : '\n[further output is left out]')});
+				}
+			},
+			onError: error => this.#fail(error),
+		});
+
+		try {
+			this.enter('setup');
+			return {isReusable: await body()};
+		} catch (error) {
+			// The runner kills this process, and with it whatever the trial left.
+			this.#fail(error);
+			return {isReusable: false};
+		} finally {
+			listenForStrays(undefined);
+		}
+	}
+
+	enter(stage: Stage): void {
+		this.#stage = stage;
+		this.link.enter(stage);
+	}
+
+	agentScope(parts: Pick<AgentScope, 'engine' | 'world' | 'workspace' | 'variables'>): AgentScope {
+		const {isModelCompared, commandFiles: files, timeoutMs} = this.job;
+		return {
+			...this.scope,
+			...parts,
+			isModelCompared,
+			files,
+			timeoutMs,
+			onActing: () => {
+				this.enter('acted');
+			},
+		};
+	}
+
+	#fail(error: unknown, kind?: Fault['kind']): Fault {
+		const explained = this.explain(error);
+		const fault = error instanceof TrialFault ? error.fault : faultAt(this.#stage, kind ?? explained.kind, stripVTControlCharacters(explained.message));
+		this.link.fail(fault);
+		return fault;
+	}
+}
