@@ -18,7 +18,7 @@ export const commands: Record<string, CommandSpec> = {
 		help: 'Run a bench in the live grid',
 		flags: [
 			...['task', 'tag', 'cell', 'model', 'agent', 'trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
-			...['sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
+			...['reference', 'sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
 		],
 		load: async () => import('./run.js'),
 	},

@@ -17,6 +17,7 @@ export const flags = {
 	agent: {
 		type: 'string', isMultiple: true, value: '<command>', help: 'Run this command, or claude, codex, gemini or opencode',
 	},
+	reference: {type: 'boolean', help: 'Check the tasks by their own solutions'},
 	trials: {type: 'string', value: '<n>', help: 'Attempts at each task in each cell'},
 	concurrency: {type: 'string', value: '<n>', help: 'Trials at once'},
 	timeout: {type: 'string', value: '<time>', help: 'For each trial, such as 90s or 10m'},
@@ -46,7 +47,7 @@ export const flags = {
 	try: {type: 'string', value: '<n>', help: 'With --trial: an earlier try of it'},
 	all: {type: 'boolean', help: 'Stop the whole run; it can be resumed'},
 	failIfWorse: {type: 'boolean', help: 'Exit 1 if b\'s score is clearly worse than a\'s'},
-	template: {type: 'string', value: '<name>', help: 'bug-fix (the default) or blank'},
+	template: {type: 'string', value: '<name>', help: 'bug-fix (the default), blank or suite'},
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;

@@ -28,10 +28,15 @@ function readUsd(flag: string, text: string | undefined): number | undefined {
 }
 
 function readPrice(text: string): [string, Price] {
-	return read('price', text, '<model>=<in>/<out>, in dollars a million tokens', (entry): [string, Price] | undefined => {
-		const [, model, ...amounts] = /^(.+)=([^/]+)\/([^/]+)$/.exec(entry) ?? [];
-		const [input, output] = amounts.map(amount => toUsd(amount));
-		return input === undefined || output === undefined ? undefined : [model!, {input, output}];
+	return read('price', text, '<model>=<in>/<out>, or <in>/<out>/<cache read>/<cache write>, in dollars a million tokens', (entry): [string, Price] | undefined => {
+		const [, model, written] = /^(.+)=([^=]+)$/.exec(entry) ?? [];
+		const amounts = written?.split('/').map(amount => toUsd(amount)) ?? [];
+		const [input, output, cacheRead, cacheWrite] = amounts;
+		return amounts.length < 2 || amounts.length > 4 || amounts.includes(undefined)
+			? undefined
+			: [model!, {
+				input: input!, output: output!, cacheRead, cacheWrite,
+			}];
 	})!;
 }
 
@@ -55,6 +60,7 @@ export function readOverrides(flags: Flags): Overrides {
 		cells: flags.cell,
 		models: flags.model,
 		agents: flags.agent,
+		reference: flags.reference ? true : undefined,
 		trials: readCount('trials', flags.trials, limits.trialsInRun),
 		concurrency: readCount('concurrency', flags.concurrency, limits.concurrency),
 		timeoutMs: read('timeout', flags.timeout, durationHint, toMilliseconds),

@@ -1,4 +1,5 @@
 import type {Fault} from '../journal/events.js';
+import {brokenPrefix} from '../results/checks.js';
 
 /** What stands in for the agent in one leg of a reference check. */
 export type Solution = 'nothing' | {wrong: number} | 'reference';
@@ -10,7 +11,5 @@ export function solutionName(solution: Solution): string {
 
 	return solution === 'nothing' ? 'doing nothing' : 'the reference';
 }
-
-export const brokenPrefix = 'Broken: ';
 
 export const brokenFault = (reason: string): Fault => ({kind: 'indiscriminate', cause: 'subject', message: brokenPrefix + reason});

@@ -2,7 +2,7 @@ import {listRuns} from '../journal/find-run.js';
 import {journalFile} from '../journal/layout.js';
 import {LineReader} from '../journal/line-reader.js';
 import type {Check, Plan} from '../plan/plan.js';
-import {isFlagged, verdictsOf} from './verdicts.js';
+import {isFlagged, verdictsOf} from '../results/checks.js';
 
 /** Marks each task with what the stored reference runs found of it. A flag stays until the task changes: else one could check until it passed. */
 export async function withStoredChecks(plan: Plan, root: string): Promise<Plan> {

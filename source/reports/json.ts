@@ -1,6 +1,7 @@
 import {journalFormat} from '../journal/layout.js';
 import {slotsInOrder, trialId, type Slot} from '../plan/trial-id.js';
 import {costPerTrial, runCoverage, summarizeCell} from '../results/cell-summary.js';
+import {checksOf} from '../results/checks.js';
 import {testGates} from '../results/gates.js';
 import {
 	costOf, noSpend, roundUsd, type Spend,
@@ -14,6 +15,7 @@ export type ResultJson = ReturnType<typeof resultJson>;
 /** What `result --json` prints. */
 export function resultJson(state: RunState) {
 	const {plan} = state;
+	const checks = checksOf(state);
 	return {
 		format: journalFormat,
 		run: {
@@ -35,7 +37,7 @@ export function resultJson(state: RunState) {
 		tokens: tokensOf(state.spend),
 		measures: plan.measures,
 		gates: testGates(state),
-		tasks: plan.tasks,
+		tasks: plan.tasks.map((task, index) => ({...task, check: checks[index]})),
 		cells: plan.cells.map(({id, hash, axes, engine}, index) => ({
 			id,
 			hash,

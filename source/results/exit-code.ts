@@ -1,5 +1,6 @@
 import {exitCodes} from '../support/exit-codes.js';
 import {summarizeCell, type MissingReason} from './cell-summary.js';
+import {checksOf, isFlagged} from './checks.js';
 import {testGates} from './gates.js';
 import type {RunState} from './state.js';
 
@@ -8,6 +9,10 @@ const breakages: MissingReason[] = ['boot', 'process', 'protocol', 'expect', 'un
 export function exitCodeOf(state: RunState): number {
 	if (state.status === 'interrupted' || (state.status === 'stopped' && state.stoppedByHand)) {
 		return exitCodes.interrupted;
+	}
+
+	if (state.plan.isReference && checksOf(state).some(check => isFlagged(check))) {
+		return exitCodes.gateFailed;
 	}
 
 	const gates = testGates(state);

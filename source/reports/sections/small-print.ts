@@ -1,4 +1,5 @@
 import {summarizeCell} from '../../results/cell-summary.js';
+import {checksOf} from '../../results/checks.js';
 import type {GateResult} from '../../results/gates.js';
 import {ranUnsandboxed, type RunState} from '../../results/state.js';
 import {formatUsd, plural} from '../../support/format.js';
@@ -16,13 +17,27 @@ export function gateText({plan}: RunState, {holds, cell, measure: name, side, va
 	return `${holds ? paint.good('✓ gate holds') : paint.bad('✗ gate fails')}  ${safeLine(cell)}: ${safeLine(name)} at ${side === 'min' ? 'least' : 'most'} ${shown(value)}; it is ${found}.`;
 }
 
+/** What is known of the tasks themselves. */
+function checkNotes(state: RunState): string[] {
+	const checks = checksOf(state);
+	const idsWith = (verdict: string): string[] => state.plan.tasks.filter((_, task) => checks[task]?.verdict === verdict).map(({id}) => safeLine(id));
+	const unchecked = idsWith('unchecked').length;
+	const which = unchecked === checks.length ? 'These tasks have' : `${unchecked} of these tasks ${unchecked === 1 ? 'has' : 'have'}`;
+	return [
+		...['indiscriminate', 'broken', 'flaky'].filter(verdict => idsWith(verdict).length > 0)
+			.map(verdict => paint.warning(`Found ${verdict}, and unscored until changed: ${idsWith(verdict).join(', ')}.`)),
+		...(unchecked > 0 ? [`${which} never been checked. "trialgrid run --reference" shows whether a task can tell right from wrong.`] : []),
+	];
+}
+
 export function caveats(state: RunState): string[] {
 	const {spend, plan} = state;
 	const hasBounds = state.cells.some((_, cell) => Object.values(summarizeCell(state, cell).measures).some(({missing, bounds}) => missing > 0 && bounds));
 	return [
 		hasBounds && 'Bounds: the score if every unscored trial had failed, and if every one had passed.',
 		spend.unpricedCalls > 0 && `${plural(spend.unpricedCalls, 'call')} had no price or no token count, so the cost is unknown.`,
-		spend.unseenAgents > 0 && `In ${plural(spend.unseenAgents, 'trial')} the agent could call models without passing the meter, so the cost is unknown and no budget covers it.`,
+		spend.unseenAgents > 0 && `In ${plural(spend.unseenAgents, 'trial')} the meter saw no call from the agent, so the cost is unknown.`,
+		...checkNotes(state),
 		spend.unsettledUsd > 0 && `Calls that were cut off may have cost up to ${formatUsd(spend.unsettledUsd)} more.`,
 		plan.cells.some(({engine}) => engine?.provider === 'mock') && 'Mock\'s prices are pretend.',
 		ranUnsandboxed(state) && paint.warning('No sandbox: the agent could reach the fixtures, your files and the network.'),

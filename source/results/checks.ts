@@ -1,6 +1,8 @@
 import type {Check} from '../plan/plan.js';
-import {trialAt, type RunState} from '../results/state.js';
-import {brokenPrefix} from './solutions.js';
+import {trialAt, type RunState} from './state.js';
+
+/** How the message of an `indiscriminate` fault begins where a solution does not work, as against a goal that is too easy. */
+export const brokenPrefix = 'Broken: ';
 
 /** What a reference run has found of each task, in the plan's order. A task that never got to be tried is unchecked. */
 export function verdictsOf(state: RunState): Check[] {
