@@ -3,12 +3,16 @@ import {raise} from '../trial/fault.js';
 import type {AgentScope} from './scope.js';
 
 /** Faults that show only in an outside agent's traffic, however it has ended itself. */
-export function checkTraffic({unrecovered, models}: Traffic, {link, engine, isModelCompared}: AgentScope): void {
+export function checkTraffic({unrecovered, models, refusal}: Traffic, {link, engine, isNamedForModel}: AgentScope): void {
 	if (unrecovered) {
-		raise(link, unrecovered.fault);
+		raise(link, unrecovered);
 	}
 
-	if (engine && isModelCompared && models.size > 0 && !models.has(engine.model)) {
+	if (models.size === 0 && refusal !== undefined) {
+		raise(link, {kind: 'boot', cause: 'harness', message: `The gateway refused every call of the agent's: ${refusal}`});
+	}
+
+	if (engine && isNamedForModel && models.size > 0 && !models.has(engine.model)) {
 		raise(link, {
 			kind: 'boot', cause: 'harness', message: `This cell is for ${engine.model}, but the agent called ${[...models].join(', ')}. Have it use $TRIALGRID_MODEL, or endpoint.model.`,
 		}, 'cell');

@@ -13,8 +13,8 @@ export type CommandFiles = {
 
 export type AgentScope = TrialScope & {
 	engine?: Engine;
-	/** The cell is compared with others by its model, so an agent that uses another makes the comparison false. */
-	isModelCompared: boolean;
+	/** The cell's results go by its model's name, so an agent that uses another would make them false. */
+	isNamedForModel: boolean;
 	files?: CommandFiles;
 	/** More variables for a command, such as the way to a suite's app. */
 	variables?: Record<string, string>;

@@ -26,13 +26,15 @@ export function findCommandFiles(command: string | undefined, home: string | und
 
 		return file ? shellWord(file) : typed;
 	});
-	const own = [...new Set([...scripts].map(script => withItsFolder(script, place)))];
+	// Like node_modules, a virtual environment is shown and not hashed.
+	const environments = [...scripts].flatMap(script => environmentOf(script) ?? []);
+	const own = [...new Set([...scripts].filter(script => !environmentOf(script)).map(script => withItsFolder(script, place)))];
 	// What a script of Node's needs to be loaded, and to find its packages.
 	const support = [...scripts].filter(script => /\.[cm]?[jt]s$|^[^.]*$/.test(path.basename(script)))
 		.flatMap(script => ['package.json', 'node_modules'].flatMap(name => ancestorsOf(path.dirname(script)).map(folder => path.join(folder, name)).find(file => fs.existsSync(file)) ?? []))
 		.filter(file => !place.sealed.some(secret => isWithin(secret, file)) && !own.some(folder => isWithin(file, folder)));
 	return {
-		command: rewritten, own, readable: [...new Set([...own, ...support])], home: home === undefined ? undefined : homeFolder(home, place),
+		command: rewritten, own, readable: [...new Set([...own, ...support, ...environments])], home: home === undefined ? undefined : homeFolder(home, place),
 	};
 }
 
@@ -44,7 +46,8 @@ function ownFile(name: string, {root, typedIn, sealed, templates}: CommandPlace)
 	}
 
 	const file = [typedIn ?? root, root].map(folder => path.resolve(folder, name)).find(candidate => isFile(candidate));
-	const real = file && fs.realpathSync(file);
+	// Python finds its virtual environment by the path that it was started from.
+	const real = file && (environmentOf(file) ? file : fs.realpathSync(file));
 	// The system's files are there already, or are meant not to be. An absolute path is opened only for a script or a program.
 	const isProgram = real && (scriptName.test(real) || (fs.statSync(real).mode & 0o111) !== 0);
 	if (!real || (/^\/(?:usr|s?bin|lib\w*|etc|proc|dev)\//.test(real) && !isWithin(real, root)) || (!isProgram && !name.startsWith('./'))) {
@@ -56,6 +59,11 @@ function ownFile(name: string, {root, typedIn, sealed, templates}: CommandPlace)
 	}
 
 	return real;
+}
+
+function environmentOf(program: string): string | undefined {
+	const folder = path.resolve(program, '../..');
+	return fs.existsSync(path.join(folder, 'pyvenv.cfg')) ? folder : undefined;
 }
 
 function isFile(file: string): boolean {

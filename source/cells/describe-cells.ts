@@ -17,6 +17,8 @@ export type DescribedCell = Omit<Cell, 'hash'> & {
 	dataHash: string;
 	/** Where its functions are in the config. */
 	codePaths: ConfigPath[];
+	/** Its agent's own variables, some of which may be secrets. */
+	variables?: Record<string, string>;
 };
 
 export function everyPick(axes: Axis[]): number[][] {
@@ -48,6 +50,7 @@ export function describeCells(config: SubjectConfig, subjects: Subjects): Descri
 				}).data as object, type: agent.type,
 			},
 			picks,
+			variables: 'env' in agent ? agent.env : undefined,
 			dataHash: hashOf(data.data),
 			codePaths: codePathsOf(cell, config, axes, picks),
 		};

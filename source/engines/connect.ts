@@ -3,10 +3,11 @@ import type {Model} from './conversation.js';
 import type {Engine} from './define.js';
 import {hostedModel} from './hosted-model.js';
 import {mockModel} from './mock-model.js';
+import {addressed} from './providers.js';
 import type {TrialScope} from './scope.js';
 
 export function connect(engine: Engine, scope: TrialScope): Model {
-	return engine.provider === 'mock' ? mockModel(engine, scope) : hostedModel(specOf(engine), scope);
+	return engine.provider === 'mock' ? mockModel(engine, scope) : hostedModel(addressed(specOf(engine), scope.environment), scope);
 }
 
 /** The part of an engine that is plain data. */

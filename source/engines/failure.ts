@@ -1,4 +1,5 @@
 import type {IncomingHttpHeaders} from 'node:http';
+import type {ModelReply} from './conversation.js';
 import {textOf, type Json} from './protocols/protocol.js';
 
 export type Failure = {
@@ -53,6 +54,12 @@ export function verdictOn({status, headers, body}: Failure): Verdict {
 
 	const isPassing = status === undefined || status >= 500 || [408, 409, 429].includes(status);
 	return isPassing && headers['x-should-retry'] !== 'false' ? 'retry' : 'fault';
+}
+
+/** The reply that a failure stands for, where it is the model's own doing and is there to be scored. */
+export function ownFailing(failure: Failure): ModelReply | undefined {
+	const stop = verdictOn(failure);
+	return stop === 'context' || stop === 'refusal' ? {text: '', toolCalls: [], stop} : undefined;
 }
 
 /** The provider's own word if it gave one, else doubling from half a second, spread so that trials do not return together. */

@@ -1,7 +1,7 @@
 import type {EngineSpec} from '../plan/plan.js';
 import {raise} from '../trial/fault.js';
 import type {Model} from './conversation.js';
-import {verdictOn} from './failure.js';
+import {ownFailing} from './failure.js';
 import {request} from './http.js';
 import {chatProtocol} from './protocols/chat.js';
 import {geminiProtocol} from './protocols/gemini.js';
@@ -24,11 +24,6 @@ export function hostedModel(engine: EngineSpec, {meter, link, environment}: Tria
 		const exchange = await callWithRetries({
 			engine, role: conversation.role, protocol, body: protocol.buildRequest(conversation, engine), send: async body => request(url, headers, JSON.stringify(body)),
 		}, meter, link);
-		if (exchange.type === 'replied') {
-			return exchange.reply;
-		}
-
-		const verdict = verdictOn(exchange.failure);
-		return verdict === 'context' || verdict === 'refusal' ? {text: '', toolCalls: [], stop: verdict} : raise(link, providerFault(engine.model, exchange.failure));
+		return exchange.type === 'replied' ? exchange.reply : ownFailing(exchange.failure) ?? raise(link, providerFault(engine.model, exchange.failure));
 	};
 }

@@ -21,8 +21,8 @@ export type Call = {
 	protocol: Protocol;
 	body: Json;
 	send: (body: Json) => Promise<WireResponse>;
-	/** False once no one is left to take an answer, so that none is paid for. */
-	isWanted?: () => boolean;
+	/** Fires once no one is left to take an answer, so that none is paid for. */
+	unwanted?: AbortSignal;
 };
 
 export type Exchange = {type: 'replied'; reply: ModelReply} | {type: 'failed'; failure: Failure; wasUnwanted?: boolean};
@@ -45,7 +45,7 @@ export class Meter {
 		const grant = await this.link.reserve({
 			...facts, role, engine, worstInput: input.worst, likelyInput: input.likely,
 		});
-		if (call.isWanted?.() === false) {
+		if (call.unwanted?.aborted) {
 			await this.link.settle(grant.call, {outcome: 'rejected'});
 			return {type: 'failed', failure: failureFrom(undefined, {}, 'The caller had gone.'), wasUnwanted: true};
 		}

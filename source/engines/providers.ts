@@ -61,6 +61,13 @@ export function accessTo(engine: EngineSpec, environment: NodeJS.ProcessEnv): Ac
 	};
 }
 
+/** With the address that the environment gives it, which decides its dialect and its prices as `baseUrl` would. */
+export function addressed(engine: EngineSpec, environment: NodeJS.ProcessEnv): EngineSpec {
+	const provider = engine.provider === 'mock' ? undefined : providers[engine.provider];
+	const address = provider && environment[provider.urlVariable]?.trim();
+	return engine.baseUrl === undefined && address && !address.startsWith(provider.baseUrl) ? {...engine, baseUrl: address} : engine;
+}
+
 function keyHeader(provider: ProviderName, variable: string, key: string): Record<string, string> {
 	if (provider === 'google') {
 		return {'x-goog-api-key': key};

@@ -15,8 +15,11 @@ export function providerFault(model: string, {message}: Failure, ending = ''): F
 	return {kind: 'protocol', cause: 'provider', message: `${model}: ${message}${ending}`};
 }
 
+/** `isAside` where the model is not the cell's own, so that its being unknown says nothing of the cell. */
+type RetryOptions = {isAside?: boolean; onRetry?: (failure: Failure) => void};
+
 /** Tries a call until it is answered. A provider that keeps failing, or that will refuse every call, ends the trial here. */
-export async function callWithRetries(call: Call, meter: Meter, link: TrialLink): Promise<Exchange> {
+export async function callWithRetries(call: Call, meter: Meter, link: TrialLink, {isAside = false, onRetry}: RetryOptions = {}): Promise<Exchange> {
 	for (let tries = 1; ; tries++) {
 		const exchange = await meter.call(call);
 		if (exchange.type === 'replied') {
@@ -25,11 +28,11 @@ export async function callWithRetries(call: Call, meter: Meter, link: TrialLink)
 
 		const {failure} = exchange;
 		const verdict = verdictOn(failure);
-		if (verdict === 'stop-cell') {
+		if (verdict === 'stop-cell' && !isAside) {
 			raise(link, providerFault(call.engine.model, failure), 'cell');
 		}
 
-		if (verdict !== 'retry' || call.isWanted?.() === false) {
+		if (verdict !== 'retry' || call.unwanted?.aborted) {
 			return exchange;
 		}
 
@@ -41,9 +44,10 @@ export async function callWithRetries(call: Call, meter: Meter, link: TrialLink)
 		const cause = failure.status ? `HTTP ${failure.status}` : 'a failed call';
 		link.doing({kind: 'retry', text: failure.status === 429 ? 'rate limited' : `retrying after ${cause}`, until: Date.now() + waitMs});
 		link.holdClock('retry', waitMs);
-		await delay(waitMs);
+		onRetry?.(failure);
+		const isStillWanted = await delay(waitMs, true, {signal: call.unwanted}).catch(() => false);
 		link.releaseClock('retry');
-		if (call.isWanted?.() === false) {
+		if (!isStillWanted) {
 			return exchange;
 		}
 	}

@@ -2,7 +2,7 @@ import type {ServerResponse} from 'node:http';
 import {createParser} from 'eventsource-parser';
 import type {Failure} from '../engines/failure.js';
 import type {WireResponse} from '../engines/http.js';
-import {redactText, type Secrets} from '../support/secrets.js';
+import {redactBytes, redactText, type Secrets} from '../support/secrets.js';
 import {passedHeaders} from './headers.js';
 
 export type DeliveryOptions = {
@@ -14,13 +14,21 @@ export type DeliveryOptions = {
 
 /** The agent's side of one call. A stream goes through as it arrives; a whole reply waits, so that it can still be retried. */
 export class Delivery {
+	/** Did the agent give up before any of an answer had reached it? */
+	wasAbandoned = false;
+	readonly #closing = new AbortController();
 	#held: {response: WireResponse; chunks: Buffer[]} | undefined;
 
-	constructor(private readonly client: ServerResponse, private readonly options: DeliveryOptions) {}
+	constructor(private readonly client: ServerResponse, private readonly options: DeliveryOptions) {
+		client.on('close', () => {
+			this.wasAbandoned = !this.#closing.signal.aborted && !client.headersSent;
+			this.#closing.abort();
+		});
+	}
 
-	/** Can the agent still be given a fresh answer? */
-	get isOpen(): boolean {
-		return !this.client.headersSent && !this.client.destroyed;
+	/** Fires once the agent can no longer be given a fresh answer. */
+	get closed(): AbortSignal {
+		return this.#closing.signal;
 	}
 
 	/** The same response for the meter, passed on as the meter reads it. If the agent leaves, the meter reads on to the count. */
@@ -53,6 +61,7 @@ export class Delivery {
 		const isEvents = Boolean(response.headers['content-type']?.includes('event-stream'));
 		let write: (chunk: Buffer) => void;
 		if (isStream) {
+			this.#closing.abort();
 			this.client.writeHead(response.status, passedHeaders(response.headers));
 			write = hidesUsage && isEvents ? this.#writerWithoutUsage() : chunk => this.client.write(chunk);
 		} else {
@@ -62,7 +71,7 @@ export class Delivery {
 		}
 
 		for await (const chunk of response.body) {
-			write(chunk);
+			write(redactBytes(chunk, this.options.secrets));
 			// Node would send it only at the end of this tick, after the meter has parsed it.
 			this.client.socket?.uncork();
 			yield chunk;

@@ -1,19 +1,21 @@
 import type {IncomingMessage, ServerResponse} from 'node:http';
 import {specOf} from '../engines/connect.js';
 import type {Engine} from '../engines/define.js';
-import {failureFrom, verdictOn} from '../engines/failure.js';
+import {failureFrom, ownFailing} from '../engines/failure.js';
 import {request} from '../engines/http.js';
 import type {Call} from '../engines/meter.js';
 import {mockServer} from '../engines/mock-server.js';
 import {objectOf, textOf, type Json} from '../engines/protocols/protocol.js';
 import {
-	accessTo, missingKeyMessage, speaks, subscriptionNote, type Access,
+	accessTo, addressed, missingKeyMessage, speaks, subscriptionNote, type Access,
 } from '../engines/providers.js';
 import {readBody} from '../engines/read-response.js';
-import {callWithRetries, providerFault} from '../engines/retries.js';
+import {callWithRetries} from '../engines/retries.js';
 import type {TrialScope} from '../engines/scope.js';
 import type {EngineSpec} from '../plan/plan.js';
+import {findSecrets, type Secrets} from '../support/secrets.js';
 import {raise} from '../trial/fault.js';
+import {Blame} from './blame.js';
 import {Delivery, refuse} from './delivery.js';
 import {passedHeaders} from './headers.js';
 import type {Route} from './routes.js';
@@ -32,17 +34,15 @@ export class Forwarder {
 	}
 
 	async forward(incoming: Incoming): Promise<void> {
-		const {route, body, client} = incoming;
+		const {route, body} = incoming;
 		const model = route.model ?? textOf(body.model);
-		const engine: EngineSpec = this.engine ? {...specOf(this.engine), ...(!this.#mock && {model})} : {provider: route.provider, model};
+		const engine = addressed(this.engine ? {...specOf(this.engine), ...(!this.#mock && {model})} : {provider: route.provider, model}, this.scope.environment);
 		const access = accessTo(engine, this.scope.environment);
 		const obstacle = this.#obstacle(engine, route, access);
 		if (route.isFree) {
 			await this.#forwardFree(incoming, obstacle ? undefined : access);
 		} else if (obstacle) {
 			raise(this.scope.link, {kind: 'boot', cause: 'harness', message: obstacle}, 'cell');
-		} else if (engine.model === '' || body.background) {
-			refuse(client, 400, engine.model ? 'A background response cannot be metered.' : 'The request names no model.');
 		} else {
 			await this.#forwardMetered(incoming, engine, access);
 		}
@@ -86,25 +86,47 @@ export class Forwarder {
 			send: async sent => request(access!.urlFor(route.path), {...passedHeaders(message.headers), ...access!.headers}, sent === original ? text : JSON.stringify(sent), signal),
 		};
 
-		const call = this.traffic.asked(engine.model, protocol.told(original));
+		const {model} = engine;
+		const call = this.traffic.asked(model, protocol.told(original));
+		// A side model, such as one for titles, may fail without spoiling the cell.
+		const isAside = this.engine !== undefined && model !== this.engine.model;
+		const blame = new Blame(model, fault => {
+			this.traffic.blame(call, model, isAside ? undefined : fault);
+		});
 		const exchange = await callWithRetries({
-			engine, role: 'subject', protocol, body, send: async sent => delivery.tap(await send(sent)), isWanted: () => delivery.isOpen,
-		}, meter, link);
+			engine,
+			role: 'subject',
+			protocol,
+			body,
+			async send(sent) {
+				blame.sending(sent !== asked);
+				const response = await send(sent);
+				blame.answering();
+				return delivery.tap(response);
+			},
+			unwanted: delivery.closed,
+		}, meter, link, {
+			isAside,
+			onRetry(failure) {
+				blame.failed(failure);
+			},
+		});
+
+		const reply = exchange.type === 'replied' ? exchange.reply : ownFailing(exchange.failure);
+		if (reply && delivery.wasAbandoned) {
+			blame.abandoned();
+		} else if (reply) {
+			this.traffic.answered(call, model, reply, protocol.inspect(original).offersTools);
+		} else if (exchange.type === 'failed' && !exchange.wasUnwanted && !signal.aborted) {
+			blame.failed(exchange.failure);
+		}
+
 		if (exchange.type === 'replied') {
-			this.traffic.answered(call, exchange.reply, protocol.inspect(original).offersTools);
 			delivery.finish();
-			return;
+		} else {
+			delivery.fail(exchange.failure);
 		}
-
-		const verdict = verdictOn(exchange.failure);
-		if (verdict === 'context' || verdict === 'refusal') {
-			this.traffic.answered(call, {text: '', toolCalls: [], stop: verdict}, false);
-		} else if (!exchange.wasUnwanted && !signal.aborted) {
-			this.traffic.failed(providerFault(engine.model, exchange.failure));
-		}
-
-		delivery.fail(exchange.failure);
 	}
 }
 
-const secretsOf = (access: Access | undefined): Array<{name: string; value: string}> => access?.key ? [{name: 'key', value: access.key}] : [];
+const secretsOf = (access: Access | undefined): Secrets => access?.keyVariable ? findSecrets({[access.keyVariable]: access.key}, [access.keyVariable]) : [];

@@ -84,13 +84,22 @@ export class Gateway {
 	async #serve(message: IncomingMessage, client: ServerResponse, key: string, signal: AbortSignal): Promise<void> {
 		const url = new URL(message.url!, 'http://gateway');
 		const route = routeOf(message.method, url, 'anthropic-version' in message.headers);
+		const turnAway = (status: number, reason: string): void => {
+			// Clients probe with other methods as they start.
+			if (message.method === 'POST') {
+				this.traffic.refused(reason);
+			}
+
+			refuse(client, status, reason);
+		};
+
 		if (!route) {
-			refuse(client, 404, `${message.method} ${url.pathname} is not a model endpoint.`);
+			turnAway(404, `${message.method} ${url.pathname} is not a model endpoint.`);
 			return;
 		}
 
 		if (!offeredKeys(message.headers, url).includes(key)) {
-			refuse(client, 401, 'Use the key in this trial\'s environment.');
+			turnAway(401, 'Use the key in this trial\'s environment.');
 			return;
 		}
 
@@ -100,7 +109,12 @@ export class Gateway {
 			text = await readBody({body: message});
 			body = objectOf(JSON.parse(text || '{}'));
 		} catch (error) {
-			refuse(client, 400, `The request must be uncompressed JSON: ${messageOf(error)}`);
+			turnAway(400, `The request must be uncompressed JSON: ${messageOf(error)}`);
+			return;
+		}
+
+		if (!route.isFree && (Boolean(body.background) || !(route.model ?? body.model))) {
+			turnAway(400, body.background ? 'A background response cannot be metered.' : 'The request names no model.');
 			return;
 		}
 

@@ -3,7 +3,7 @@ import {embeddingsProtocol} from '../engines/protocols/embeddings.js';
 import {geminiProtocol} from '../engines/protocols/gemini.js';
 import {messagesProtocol} from '../engines/protocols/messages.js';
 import type {Protocol} from '../engines/protocols/protocol.js';
-import {responsesProtocol} from '../engines/protocols/responses.js';
+import {compactionProtocol, responsesProtocol} from '../engines/protocols/responses.js';
 import type {ProviderName} from '../engines/providers.js';
 
 export type Route = {
@@ -21,7 +21,7 @@ export type Route = {
 const posts: Record<string, [Protocol, ProviderName, isFree?: true]> = {
 	'/chat/completions': [chatProtocol, 'openai'],
 	'/responses': [responsesProtocol, 'openai'],
-	'/responses/compact': [responsesProtocol, 'openai'],
+	'/responses/compact': [compactionProtocol, 'openai'],
 	'/responses/input_tokens': [responsesProtocol, 'openai', true],
 	'/embeddings': [embeddingsProtocol, 'openai'],
 	'/messages': [messagesProtocol, 'anthropic'],

@@ -15,15 +15,23 @@ export class Traffic {
 	/** The last thing that the model said in the main conversation, which is the one with tools. */
 	lastMessage: string | undefined;
 	lastStop: ModelReply['stop'] = 'done';
-	/** A provider's failure that no later call has got past. */
-	unrecovered: {fault: Fault; afterCall: number} | undefined;
+	/** The last request that the gateway itself would not take. */
+	refusal: string | undefined;
+	readonly #unanswered = new Map<number, {model: string; fault: Fault}>();
 	readonly #recorded = new Set<string>();
 	readonly #toolNames = new Map<string, string>();
 
 	constructor(private readonly link: TrialLink) {}
 
-	/** Records the prompt ahead of any call, so that it is not recorded again when a call carries it. */
+	/** Why a call went unanswered, if the agent never got past that with the same model. */
+	get unrecovered(): Fault | undefined {
+		return [...this.#unanswered.values()].at(0)?.fault;
+	}
+
+	/** Begins a request. Records the prompt ahead of any call, so that it is not recorded again when a call carries it. */
 	prompted(text: string): void {
+		this.lastMessage = undefined;
+		this.lastStop = 'done';
 		this.#recorded.add(`${digestOf({kind: 'user', text})} 1`);
 		this.link.record({kind: 'user', text});
 	}
@@ -46,9 +54,11 @@ export class Traffic {
 		return ++this.calls;
 	}
 
-	answered(call: number, {text, toolCalls, stop}: ModelReply, isMainConversation: boolean): void {
-		if (call > (this.unrecovered?.afterCall ?? 0)) {
-			this.unrecovered = undefined;
+	answered(call: number, model: string, {text, toolCalls, stop}: ModelReply, isMainConversation: boolean): void {
+		for (const [earlier, unanswered] of this.#unanswered) {
+			if (earlier <= call && unanswered.model === model) {
+				this.#unanswered.delete(earlier);
+			}
 		}
 
 		this.lastStop = stop;
@@ -62,8 +72,18 @@ export class Traffic {
 		}
 	}
 
-	failed(fault: Fault): void {
-		this.unrecovered = {fault, afterCall: this.calls};
+	/** Says whose fault it will be if this call gets no further; with none, that it is the agent's own affair. */
+	blame(call: number, model: string, fault: Fault | undefined): void {
+		if (fault) {
+			this.#unanswered.set(call, {model, fault});
+		} else {
+			this.#unanswered.delete(call);
+		}
+	}
+
+	refused(reason: string): void {
+		this.refusal = reason;
+		this.link.record({kind: 'note', topic: 'gateway', text: `Refused: ${reason}`});
 	}
 }
 

@@ -2,7 +2,7 @@ import {
 	mismatchOf, presets, type Preset, type PresetName,
 } from '../agents/presets.js';
 import {
-	accessTo, isOpenRouter, missingKeyMessage, subscriptionNote,
+	accessTo, addressed, isOpenRouter, missingKeyMessage, subscriptionNote,
 } from '../engines/providers.js';
 import {missingPriceMessage, type PriceBook} from '../money/price-book.js';
 import type {Tariff} from '../money/tariff.js';
@@ -42,7 +42,7 @@ function needOf(cell: Cell): Need[] {
 
 async function check({engine, preset, isGuess}: Need, {prices, environment, keyFile}: Means, hasBudget: boolean): Promise<ModelCheck> {
 	const access = accessTo(engine, environment);
-	const tariff = engine.model ? await prices.tariffOf(engine) : undefined;
+	const tariff = engine.model ? await prices.tariffOf(addressed(engine, environment)) : undefined;
 	const problems = [];
 	if (access?.needsKey && !access.key) {
 		problems.push(`${missingKeyMessage(access.keyVariable!, preset?.title ?? engine.model)} Export it, or put it in ${keyFile}.${preset ? ` ${subscriptionNote}` : ''}`);

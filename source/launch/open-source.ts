@@ -61,7 +61,7 @@ export async function openSource({root, load}: Located, overrides: Overrides): P
 	}
 }
 
-function secretsOf({plan, judges, sandboxValues}: Source, environment: NodeJS.ProcessEnv): Secrets {
+function secretsOf({plan, judges, sandboxValues, agentVariables}: Source, environment: NodeJS.ProcessEnv): Secrets {
 	const keyNames = [...plan.cells.map(({engine}) => engine), ...judges].flatMap(engine => typeof engine?.apiKeyEnv === 'string' ? [engine.apiKeyEnv] : []);
-	return findSecrets({...sandboxValues, ...environment}, keyNames);
+	return [environment, sandboxValues, ...agentVariables].flatMap(variables => findSecrets(variables, keyNames)).toSorted((a, b) => b.value.length - a.value.length);
 }

@@ -8,7 +8,7 @@ export type RunBenchOptions = Overrides & {
 	/** The bench's folder. By default, the one that the current folder is in. */
 	directory?: string;
 	/** A stored run to go on with; `true` for the latest. */
-	resume?: string | true;
+	resume?: string | boolean;
 	/** Interrupts the run, as Ctrl-C does. It ends cleanly, and can be resumed. */
 	signal?: AbortSignal;
 };
@@ -32,7 +32,7 @@ export function runBench({directory, resume, signal, ...overrides}: RunBenchOpti
 
 	const result = (async () => {
 		const {carryOut} = await import('./carry-out.js');
-		return carryOut({directory, resume, overrides}, signal, opened => {
+		return carryOut({directory, resume: resume === false ? undefined : resume, overrides}, signal, opened => {
 			run = opened;
 			opened.subscribe(wake);
 		});

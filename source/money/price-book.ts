@@ -1,4 +1,4 @@
-import type {EngineSpec, Settings} from '../plan/plan.js';
+import type {EngineSpec, Price, Settings} from '../plan/plan.js';
 import {flatTariff, pretendPrice, type Tariff} from './tariff.js';
 
 /** Finds each model's tariff: the author's `prices`, else the catalogue's. */
@@ -23,13 +23,21 @@ export class PriceBook {
 		}
 
 		if (price) {
-			return flatTariff(price, 'prices');
+			return flatTariff(/claude/i.test(engine.model) ? withClaudeCaching(price) : price, 'prices');
 		}
 
 		// Large, and not needed by every run.
 		const {catalogueTariff} = await import('./catalogue.js');
 		return catalogueTariff(engine);
 	}
+}
+
+/** Anthropic prices its cache by fixed multiples, and agents lean on it so hard that the input price would be far out. */
+function withClaudeCaching(price: Price): Price {
+	const {input, cacheRead = input / 10, cacheWrite = input * 1.25, cacheWrite1h = input * 2} = price;
+	return {
+		...price, cacheRead, cacheWrite, cacheWrite1h,
+	};
 }
 
 export function missingToolPriceMessage(model: string, tool: string): string {
@@ -39,5 +47,5 @@ export function missingToolPriceMessage(model: string, tool: string): string {
 
 export function missingPriceMessage(model: string): string {
 	return `No price is known for ${model}, so a dollar budget cannot hold. Add its dollars a million tokens to the config, `
-		+ `prices: {'${model}': {input: <in>, output: <out>}}, or pass --price ${model}=<in>/<out>.`;
+		+ `prices: {'${model}': {input: <in>, output: <out>}}, or pass --price ${model}=<in>/<out>. If it caches, add cacheRead and cacheWrite, or two more figures.`;
 }

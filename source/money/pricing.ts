@@ -17,14 +17,16 @@ export function worstCase({quote, tariff, time}: PricedCall): {rates: Rates; ask
 	const isOpenEnded = quote.refersToContent === true || Object.keys(serverTools).length > 0;
 	const input = isOpenEnded ? Math.max(quote.worstInput, tariff?.contextWindow ?? defaultContextWindow) : quote.worstInput;
 	const rates = tariff?.ratesAt(input, {time, tier}) ?? free;
+	const maxOutput = quote.ownCap ?? tariff?.maxOutput ?? defaultMaxOutput;
+	const uncappedUsd = quote.takesNoCap ? maxOutput * rates.output / 1e6 : 0;
 	return {
 		rates,
 		ask: {
 			isSubject: quote.role === 'subject',
-			worstInputUsd: (input * rates.dearestInput / 1e6) + (toolsUsd(serverTools, tariff) ?? 0),
+			worstInputUsd: (input * rates.dearestInput / 1e6) + (toolsUsd(serverTools, tariff) ?? 0) + uncappedUsd,
 			worstOutputUsd: choices * rates.output / 1e6,
 			likelyOutputUsd: choices * (tariff?.ratesAt(quote.likelyInput, {time, tier}) ?? free).output / 1e6,
-			maxOutput: quote.ownCap ?? tariff?.maxOutput ?? defaultMaxOutput,
+			maxOutput: quote.takesNoCap ? 0 : maxOutput,
 		},
 	};
 }

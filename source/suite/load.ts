@@ -50,6 +50,7 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 		}, overrides),
 		judges: [],
 		sandboxValues: {},
+		agentVariables: [],
 		sealed,
 		misspellings: [],
 		skipped: 0,

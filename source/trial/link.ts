@@ -20,6 +20,7 @@ export type Quote = {
 	likelyInput: number;
 	/** The request's own limit on output. */
 	ownCap?: number;
+	takesNoCap?: boolean;
 	/** How many replies it asks for, each up to the cap. */
 	choices?: number;
 	/** Its input is more than it carries: a file, a URL, a stored conversation. */

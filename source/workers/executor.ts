@@ -14,7 +14,6 @@ export type Runtime = {root: string; pool: WorkerPool; scratch: string; sandbox:
 
 /** Runs a source's trials in local worker processes. */
 export function workerExecutor({plan, jobFor, around}: Source, {root, pool, scratch, sandbox, secrets}: Runtime): Executor {
-	const isModelCompared = new Set(plan.cells.map(({axes}) => axes.model)).size > 1;
 	const broken = new Map<string, {fault: Fault; attempts: Set<number>}>();
 	let worlds = 0;
 	return {
@@ -34,7 +33,7 @@ export function workerExecutor({plan, jobFor, around}: Source, {root, pool, scra
 			const {name, input, template} = jobFor(assignment);
 			const world = {directory: path.join(scratch, String(++worlds)), template};
 			const job: Omit<TrialJob, keyof CellJob> = {
-				...rest, root, isModelCompared, task: task.id, cell: cell.id, world, measures: plan.measures, sandbox, secrets,
+				...rest, root, isNamedForModel: 'model' in cell.axes, task: task.id, cell: cell.id, world, measures: plan.measures, sandbox, secrets,
 			};
 			const run = async (): Promise<void> => {
 				try {

@@ -15,7 +15,9 @@ Also posts a guard: a shell that waits on a pipe from this process. However this
 guard kills what was left and removes the folder. A worker stuck in a loop could not notice by itself.
 */
 export function createScratch(): Scratch {
-	const directory = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'trialgrid-')));
+	// It will hold Unix sockets, whose whole path may have about 100 bytes.
+	const temporary = Buffer.byteLength(fs.realpathSync(os.tmpdir())) > 56 ? '/tmp' : os.tmpdir();
+	const directory = fs.realpathSync(fs.mkdtempSync(path.join(temporary, 'trialgrid-')));
 	const mark = newMark();
 	const guard = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'trialgrid-guard', process.execPath, builtFile('reaper.js'), mark, directory], {
 		cwd: '/', env: {PATH: process.env.PATH}, detached: true, stdio: ['pipe', 'ignore', 'ignore'],

@@ -9,6 +9,8 @@ export type Source = {
 	plan: Plan;
 	judges: EngineSpec[];
 	sandboxValues: Record<string, string>;
+	/** The variables that cells give their agents, to be searched for secrets. */
+	agentVariables: Array<Record<string, string>>;
 	/** What no agent may read. */
 	sealed: string[];
 	/** Mistakes that are sure to lose trials, but that a run which costs nothing may go on with. */

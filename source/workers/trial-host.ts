@@ -25,7 +25,7 @@ export type TrialJob = CellJob & Omit<Assignment, 'task' | 'cell'> & {
 	root: string;
 	task: string;
 	cell: string;
-	isModelCompared: boolean;
+	isNamedForModel: boolean;
 	world: WorldPlace;
 	measures: Measure[];
 	sandbox: SandboxSetup;
@@ -90,11 +90,11 @@ export class TrialHost {
 	}
 
 	agentScope(parts: Pick<AgentScope, 'engine' | 'world' | 'workspace' | 'variables'>): AgentScope {
-		const {isModelCompared, commandFiles: files, timeoutMs} = this.job;
+		const {isNamedForModel, commandFiles: files, timeoutMs} = this.job;
 		return {
 			...this.scope,
 			...parts,
-			isModelCompared,
+			isNamedForModel,
 			files,
 			timeoutMs,
 			onActing: () => {

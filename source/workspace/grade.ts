@@ -7,7 +7,7 @@ import {findChanges} from './changes.js';
 import {assembleGrader, type Grader, type Hidden} from './grading-tree.js';
 import {baselineOf} from './layout.js';
 import {
-	overlay, readTree, removeTree, writeTree, type Tree,
+	digestOf, entryAt, overlay, readTree, removeTree, writeTree, type Tree,
 } from './tree.js';
 import type {TestRun} from './types.js';
 import type {World} from './world.js';
@@ -20,12 +20,13 @@ export async function grade(grading: Grading, world: World): Promise<{run: TestR
 	const workspace = world.path;
 	const grader = assembleGrader(grading, world.authorsChanges.over(baselineOf(world.options)));
 	const {authors, isAuthors} = grader;
-	const doubtful = [...world.authorsChanges.doubtful].filter(file => isAuthors(file) && !file.includes('node_modules/'));
+	const isAsAuthorHadIt = (file: string): boolean => authors.has(file) && digestOf(authors.get(file)!) === digestOf(entryAt(path.join(workspace, file)));
+	const doubtful = [...world.authorsChanges.doubtful].filter(file => isAuthors(file) && !file.includes('node_modules/') && !isAsAuthorHadIt(file));
 	if (doubtful.length > 0) {
 		throw new TrialFault({
 			kind: 'process',
 			cause: 'subject',
-			message: `${listed(doubtful)} changed after the agent's turn, while a process of the agent's was still running. Add tests with workspace.write(), or as hidden tests.`,
+			message: `${listed(doubtful)} changed after the agent's turn, in a way that may be its doing. Put tests in place with workspace.write() or as hidden tests, or release these in "protect".`,
 		});
 	}
 

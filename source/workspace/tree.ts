@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** `other` is what can be neither read nor copied: a pipe, a socket, a locked folder, a name that is not UTF-8. */
-export type Entry = {kind: 'file' | 'directory' | 'symlink' | 'other'; file: string; size: number; mode: number; modifiedMs: number; changedMs: number};
+export type Entry = {kind: 'file' | 'directory' | 'symlink' | 'other'; file: string; size: number; mode: number; modifiedMs: number};
 
 /** By relative path, parents before their children. */
 export type Tree = Map<string, Entry>;
@@ -46,12 +46,10 @@ export function entryAt(file: string): Entry {
 		}
 
 		return {
-			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs, changedMs: stats.ctimeMs,
-		};
+			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs,		};
 	} catch {
 		return {
-			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0, changedMs: 0,
-		};
+			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0,		};
 	}
 }
 

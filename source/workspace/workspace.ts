@@ -47,7 +47,7 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 		const runOptions = {
 			cwd: path.resolve(world.path, options.cwd ?? '.'), env: options.env, input: options.input, timeoutMs: durationOption(options.timeout), outputBytes: limits.outputBytes,
 		};
-		const result = isInSetup ? await runCommand(command, runOptions) : await (await world.sandbox()).exec(command, runOptions);
+		const result = isInSetup ? await runCommand(command, runOptions) : await world.exec(command, runOptions);
 		const ending = result.timedOut ? 'timed out' : `exited with code ${result.exitCode}`;
 		const output = clip(result.stdout + result.stderr, 8000).trimEnd();
 		link.record({kind: 'note', topic: isInSetup ? 'setup' : 'exec', text: `$ ${clip(command, 2000)}\n${output}${output && '\n'}[${ending}]`});

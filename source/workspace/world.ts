@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type {Sandbox} from '../sandbox/sandbox.js';
-import type {SandboxSetup} from '../sandbox/types.js';
+import type {ExecResult, RunOptions, SandboxSetup} from '../sandbox/types.js';
 import {AuthorsChanges} from './authors-changes.js';
 import {writeInside} from './confined.js';
 import {savedBaselineOf, workspaceOf, type WorldPlace} from './layout.js';
@@ -19,6 +19,7 @@ export class World {
 	readonly authorsChanges: AuthorsChanges;
 	turn: 'setup' | 'author' | 'agent' = 'setup';
 	#isOnDisk = false;
+	#hasAgentActed = false;
 	#sandbox: Promise<Sandbox> | undefined;
 
 	constructor(readonly options: WorldOptions) {
@@ -59,14 +60,22 @@ export class World {
 	beginAgent(): void {
 		this.authorsChanges.endTurn();
 		this.turn = 'agent';
+		this.#hasAgentActed = true;
 	}
 
 	async endAgent(): Promise<void> {
 		if (this.#isOnDisk) {
-			this.authorsChanges.beginTurn({isAgentAbout: await (await this.#sandbox)?.hasStrays()});
+			this.authorsChanges.beginTurn(await (await this.#sandbox)?.hasStrays() ? 'process' : 'none');
 		}
 
 		this.turn = 'author';
+	}
+
+	/** A command of the author's, in the agent's sandbox. */
+	async exec(command: string, options: RunOptions): Promise<ExecResult> {
+		const sandbox = await this.sandbox();
+		const run = async (): Promise<ExecResult> => sandbox.exec(command, options);
+		return this.#hasAgentActed ? this.authorsChanges.duringCommand(run) : run();
 	}
 
 	/** Ends the agent's processes, so that what is graded holds still. */

@@ -63,6 +63,15 @@ test('two set-ups of one command are two cells, and a home starts empty', async 
 	t.deepEqual(trials.map(trial => [trial.cell, replyOf(bench, trial).text]), [['printf', ''], ['tuned', '.rcA3'], ['inline', '.rcB']]);
 });
 
+test('a secret in a command\'s own variables is not stored, and a long TMPDIR does no harm', async t => {
+	const bench = makeBench(t, {config: '{agent: Command(\'echo $MY_API_KEY\', {env: {MY_API_KEY: \'sk-\' + \'literal-0123456789\'}})}'});
+	bench.env.TMPDIR = path.join(bench.temporary, 'long'.repeat(25));
+	writeFiles(bench.env.TMPDIR, {keep: ''});
+	t.deepEqual(outcomes(await bench.run(...sandboxFlags)), {task: {ok: true}});
+	t.regex(bench.transcript().at(-1).text, /^\[redacted MY_API_KEY]/);
+	t.false(bench.stored().includes('sk-literal'));
+});
+
 test('a failing command is scored, unless it called no model and changed nothing', async t => {
 	const provider = await startProvider(t);
 	const bench = makeBench(t, {

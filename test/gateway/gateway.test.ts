@@ -1,3 +1,4 @@
+import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
 import {
 	environmentFor, keepsReply, nodeAgent, replyOf, sandboxFlags,
@@ -58,13 +59,14 @@ test('a stream is not held back, and the count that the agent did not ask for is
 });
 
 test('only model endpoints are forwarded, and only with this trial\'s key', async t => {
-	const {provider, said} = await runAgent(t, `
+	const {provider, bench, result} = await runAgent(t, `
 		const statuses = [];
 		for (const route of ['/files', '/batches', '/fine_tuning/jobs', '/chat/completions/../../files', '/images/generations']) statuses.push((await post(route, {model: 'm'})).status);
 		statuses.push((await post('/chat/completions', {model: 'm'}, '${realKey}')).status, (await post('/responses', {model: 'm', background: true})).status);
 		statuses.push(await new Promise(resolve => require('http').get(env.OPENAI_BASE_URL + '/responses', {headers: {connection: 'upgrade', upgrade: 'websocket'}}, r => resolve(r.statusCode))));
 		console.log(statuses.join());`);
-	t.is(said(), '404,404,404,404,404,401,400,426');
+	t.regex(bench.transcript().at(-1).text, /^404,404,404,404,404,401,400,426\n/);
+	t.regex(result.trials[0].fault.message, /^The gateway refused every call of the agent's: A background response/);
 	t.deepEqual(provider.requests, []);
 });
 
@@ -128,6 +130,48 @@ test('a provider\'s failure is a fault even if the command hides it, and none if
 	t.like(result.trials[0], {status: 'completed', physics: {costUsd: 0.0018, errors: 1}});
 });
 
+const impatient = milliseconds => `setTimeout(() => process.exit(0), ${milliseconds}); await say(); process.exit(0);`;
+
+test('an agent that gives up on a wait that was not its own doing is not scored for it', async t => {
+	const throttled = await runAgent(t, impatient(1500), {answer: () => ({status: 429, headers: {'retry-after': '60'}})});
+	t.deepEqual(outcomes(throttled.result), {task: 'protocol/provider'});
+
+	// Each call reserves nearly all of the total, so the second must wait for the first.
+	const queued = await runAgent(t, impatient(3000), {
+		config: 'trials: 2, budget: {total: 2}',
+		async answer() {
+			await delay(6000);
+			return {text: 'Hi.'};
+		},
+	});
+	t.deepEqual(queued.result.trials.map(({fault}) => fault?.cause ?? 'scored').toSorted(), ['harness', 'scored']);
+});
+
+test('a side model neither hides the main one\'s failure nor stops its cell', async t => {
+	const answer = ({model}) => model === 'absent' ? {status: 404} : {text: 'A reply long enough for several chunks.', drop: model === 'm'};
+	const hidden = await runAgent(t, 'try { await (await chat({stream: true})).text(); } catch {} await say({model: \'title\'});', {answer});
+	t.deepEqual(outcomes(hidden.result), {task: 'protocol/provider'});
+	t.deepEqual(outcomes((await runAgent(t, 'await say(); await chat({model: \'absent\'});', {answer, config: 'model: \'openai/m\''})).result), {task: {ok: true}});
+});
+
+test('a request of the agent\'s own that the provider rejects is never redone', async t => {
+	t.deepEqual(outcomes((await runAgent(t, 'await chat();', {answer: () => ({status: 400, error: 'Messages are out of order.'})})).result), {task: 'protocol/subject'});
+});
+
+test('a second request does not inherit how the first ended', async t => {
+	const {bench, result} = await runAgent(t, 'if (env.TRIALGRID_PROMPT === \'first\') await chat();', {
+		answer: () => ({status: 400, error: 'prompt is too long'}), tests: keepsReply().replace('attach(', 'await agent.request(\'first\'); attach('),
+	});
+	t.is(replyOf(bench, result.trials[0]).stopReason, 'done');
+});
+
+test('a key in an error inside a stream does not reach the agent', async t => {
+	const {said} = await runAgent(t, 'console.log(Buffer.from(await (await chat({stream: true})).text().catch(() => \'\')).toString(\'hex\')); await say();', {
+		answer: ({index}) => index === 0 ? {raw: `data: {"choices":[{"delta":{"content":"${realKey}"},"finish_reason":"stop"}]}\n\n`, headers: {'content-type': 'text/event-stream'}} : {},
+	});
+	t.regex(Buffer.from(said(), 'hex').toString(), /"content":"\[redacted OPENAI_API_KEY]"/);
+});
+
 test('running out of context is the agent\'s own failing', async t => {
 	const {bench, result} = await runAgent(t, 'process.exit((await chat()).status === 400 ? 1 : 0);', {answer: () => ({status: 400, error: 'prompt is too long'})});
 	t.like(replyOf(bench, result.trials[0]), {stopReason: 'context', exitCode: 1});
@@ -138,7 +182,7 @@ test('a key in a provider\'s error reaches neither the agent nor the record, and
 		config: 'trials: 3, concurrency: 1',
 		answer: ({index, headers}) => index % 3 === 0 ? {status: index === 0 ? 400 : 401, error: `Bad: ${headers.authorization}`} : {text: 'Hi.'},
 	});
-	t.regex(Buffer.from(replyOf(bench, result.trials[0]).text, 'hex').toString(), /Bad: Bearer \[redacted key]/);
+	t.regex(Buffer.from(replyOf(bench, result.trials[0]).text, 'hex').toString(), /Bad: Bearer \[redacted OPENAI_API_KEY]/);
 	t.deepEqual(result.coverage.missing, {protocol: 1, 'not-started': 1});
 	t.false(bench.stored().includes(realKey));
 });

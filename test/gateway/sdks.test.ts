@@ -51,7 +51,7 @@ test('the three official SDKs work through the gateway, streamed or not, and the
 });
 
 test('a function agent gets the prompt and the workspace; its own error is the subject\'s, and the provider\'s is not', async t => {
-	const provider = await startProvider(t, () => ({status: 400, error: 'Unknown parameter.'}));
+	const provider = await startProvider(t, () => ({status: 500, headers: {'x-should-retry': 'false'}}));
 	const bench = makeBench(t, {
 		env: environmentFor(provider),
 		config: `{async agent({prompt, workspace, endpoint}) {

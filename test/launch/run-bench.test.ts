@@ -45,7 +45,9 @@ test('a run that cannot start rejects, from the result and from the loop, and a 
 	const bench = makeBench(t);
 	const messages = await program(bench, `
 		const loop = async run => { for await (const event of run); };
-		print(await Promise.all([runBench({budget: 5}).result, loop(runBench({tasks: ['absent']})), runBench({signal: AbortSignal.abort()}).result].map(p => p.catch(error => error.message))));`);
+		print(await Promise.all([runBench({budget: 5}).result, loop(runBench({tasks: ['absent']})), runBench({signal: AbortSignal.abort(), resume: false}).result,
+			runBench({tasks: []}).result].map(promise => promise.catch(error => error.message))));`);
+	t.regex(messages[3], /Too small[^]*tasks/);
 	t.regex(messages[0], /Unrecognized key: "budget"/);
 	t.regex(messages[1], /matches no task/);
 	t.regex(messages[2], /aborted/);

@@ -12,6 +12,13 @@ test('the author\'s price wins over the catalogue\'s, and a made-up model has no
 	t.is(await tariffOf('openrouter', 'openrouter/auto'), undefined);
 });
 
+test('a Claude model that is priced by hand gets Anthropic\'s cache prices', async t => {
+	const tariff = await tariffOf('anthropic', 'claude-next', {'claude-next': {input: 10, output: 50}});
+	const million = {input: 1e6, output: 0};
+	t.deepEqual([{cacheRead: 1e6}, {cacheWrite: 1e6}, {cacheWrite: 1e6, cacheWrite1h: 1e6}].map(cache => tariff.costOf({...million, ...cache}, now)), [1, 12.5, 20]);
+	t.is(tariff.ratesAt(1, now).dearestInput, 20);
+});
+
 test('the worst case uses the dearest input price, in the tier that the request may reach', async t => {
 	t.deepEqual((await tariffOf('openrouter', 'anthropic/claude-sonnet-4.6')).ratesAt(10, now), {input: 3, dearestInput: 3.75, output: 15});
 	const tiered = await tariffOf('openai', 'gpt-5.4');

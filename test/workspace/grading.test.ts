@@ -120,6 +120,18 @@ test('a test that the author adds after the agent counts, by whatever means; one
 	});
 });
 
+test('a command of the author\'s cannot make the agent\'s rewrite of a test count', async t => {
+	const bench = makeBench(t, {
+		files: {...project, 'fixtures/tests/hidden.js': ''},
+		config: '{model: Mock(({prompt}) => [run(prompt), \'\']), workspace: {tests: {command: \'node run-tests.js\'}}}',
+		tests: `it.each([['chmod -R u+rw .', 'echo > test/visible.js'], ['sh build.sh', 'echo "echo > test/visible.js" > build.sh'], ['touch test/*', 'true']])(
+			'%s',
+			async ([authors, agents], {agent, workspace}) => { await agent.request(agents); await workspace.exec(authors); observe('ok', await workspace.tests.pass()); },
+		);`,
+	});
+	t.deepEqual(Object.values(outcomes(await bench.run())), [{ok: false}, 'process/subject', {ok: false}]);
+});
+
 test('hidden tests are those of the run\'s start, and the transcript says where they went', async t => {
 	const bench = makeBench(t, {
 		files: project,

@@ -21,7 +21,7 @@ export type ReplyReader = {
 	reading: () => Reading;
 };
 
-export type RequestFacts = Pick<Quote, 'ownCap' | 'choices' | 'refersToContent' | 'serverTools' | 'tier'> & {
+export type RequestFacts = Pick<Quote, 'ownCap' | 'takesNoCap' | 'choices' | 'refersToContent' | 'serverTools' | 'tier'> & {
 	/** The request's content in the order that it is counted, each part unchanged from turn to turn. */
 	parts: unknown[];
 	offersTools: boolean;

@@ -45,6 +45,13 @@ export const responsesProtocol: Protocol = {
 	newReader,
 };
 
+/** It takes no cap, so its output is reserved in full. */
+export const compactionProtocol: Protocol = {
+	...responsesProtocol,
+	inspect: request => ({...responsesProtocol.inspect(request), takesNoCap: true}),
+	withinGrant: request => request,
+};
+
 function newReader(engine: EngineSpec): ReplyReader {
 	const finished: Json[] = [];
 	let streamed = '';
