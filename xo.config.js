@@ -3,9 +3,9 @@ const forbid = (files, folders, message) => ({
 	rules: {'no-restricted-imports': ['error', {patterns: [{regex: String.raw`^(\.\./)+(${folders.join('|')})/`, message}]}]},
 });
 
-const sources = ['bench'];
+const sources = ['bench', 'suite'];
 const screens = ['app', 'reports', 'commands'];
-const machinery = ['runner', 'workers', 'launch', 'agents', 'engines', 'money', 'workspace', 'sandbox'];
+const machinery = ['runner', 'workers', 'launch', 'cells', 'reference', 'gateway', 'agents', 'engines', 'money', 'workspace', 'sandbox'];
 
 const config = [
 	{ignores: ['dist', '**/.bench']},
