@@ -87,7 +87,10 @@ test('Playwright MCP finds the browser by itself', async t => {
 				const server = spawn('node', ['${projectRoot}/node_modules/@playwright/mcp/cli.js'], {stdio: ['pipe', 'pipe', 'inherit']});
 				const lines = readline.createInterface(server.stdout)[Symbol.asyncIterator]();
 				let id = 0;
-				const ask = async (method, params) => { server.stdin.write(JSON.stringify({jsonrpc: '2.0', id: ++id, method, params}) + '\n'); console.log((await lines.next()).value); };
+				async function ask(method, params) {
+					server.stdin.write(JSON.stringify({jsonrpc: '2.0', id: ++id, method, params}) + '\n');
+					while (JSON.parse((await lines.next()).value).id !== id);
+				}
 				await ask('initialize', {protocolVersion: '2025-06-18', capabilities: {}, clientInfo: {name: 'test', version: '1'}});
 				await ask('tools/call', {name: 'browser_navigate', arguments: {url: process.env.TRIALGRID_APP_URL + '/?search=green'}});
 				server.stdin.end();`,
