@@ -44,6 +44,15 @@ const withWholeLines = {
 	},
 };
 
+// These measure text on every frame. They get the app's quicker measure, which also keeps their idea of a width the same as its own.
+const withQuickWidth = {
+	name: 'with-quick-width',
+	setup(build) {
+		const measurers = /\/(?:ink\/build\/line-update|wrap-ansi\/index)\.js$/;
+		build.onResolve({filter: /^string-width$/}, ({importer}) => measurers.test(importer) ? {path: path.join(root, 'source/reports/width.ts')} : undefined);
+	},
+};
+
 const shared = {
 	absWorkingDir: root,
 	outdir: 'dist',
@@ -75,7 +84,7 @@ const builds = await Promise.all([
 		splitting: true,
 		// Bundled CommonJS packages call `require` for Node's own modules.
 		banner: {js: 'import {createRequire as createRequireForBundle} from "node:module"; const require = createRequireForBundle(import.meta.url);'},
-		plugins: [withoutDevtools, inkTableAsModule, withWholeLines],
+		plugins: [withoutDevtools, inkTableAsModule, withWholeLines, withQuickWidth],
 	}),
 	// One file on its own, since a sandbox sees nothing else of trialgrid.
 	esbuild.build({...shared, entryPoints: {inside: 'source/sandbox/inside.ts'}, outExtension: {'.js': '.mjs'}}),

@@ -9,7 +9,7 @@ import {screenToSvg} from './svg.js';
 await withScope(async scope => {
 	const cwd = temporaryFolder(scope);
 	await cli(['init', 'bug-fix'], {cwd});
-	const terminal = openTerminal(scope, ['run', 'bug-fix'], {cwd, columns: 104, rows: 24});
+	const terminal = openTerminal(scope, ['run', 'bug-fix'], {cwd, columns: 104, rows: 30});
 	await terminal.sees(/ 1[7-9]\/27[^]*looping[^]*▍/);
 	fs.writeFileSync(path.join(projectRoot, 'docs/live.svg'), screenToSvg(terminal.emulator));
 	terminal.press(keys.ctrlC);

@@ -9,10 +9,17 @@ const margin = 12;
 const escapeXml = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 
 /** Blocks and rules are drawn as shapes, as terminals do: fonts leave gaps between them. */
-function shapeOf(character: string): {width: number; height: number; opacity: number} | undefined {
+function shapeOf(character: string): {width: number; height: number; opacity: number; drop?: number} | undefined {
 	const eighths = '▏▎▍▌▋▊▉█'.indexOf(character) + 1;
-	const opacity = {'░': 0.22, '▒': 0.5}[character];
+	const opacity = {'░': 0.22, '▒': 0.5, '▓': 0.75}[character];
 	const thickness = {'─': 1, '━': 3}[character];
+	const level = '▁▂▃▄▅▆▇'.indexOf(character) + 1;
+	if (level > 0) {
+		return {
+			width: cellWidth, height: (cellHeight - 6) * level / 8, opacity: 1, drop: (cellHeight - 6) * (8 - level) / 16,
+		};
+	}
+
 	if (eighths > 0 || opacity) {
 		return {width: cellWidth * (eighths || 8) / 8, height: cellHeight - 6, opacity: opacity ?? 1};
 	}
@@ -27,7 +34,8 @@ function drawCell(cell, x: number, y: number, {background, foreground, palette})
 	const backdrop = cell.isInverse() ? `<rect x="${x}" y="${y}" width="${cellWidth * cell.getWidth()}" height="${cellHeight}" fill="${colour}"/>` : '';
 	const shape = character ? shapeOf(character) : undefined;
 	if (shape) {
-		return `<rect x="${x}" y="${y + ((cellHeight - shape.height) / 2)}" width="${shape.width}" height="${shape.height}" fill="${colour}" opacity="${(shape.opacity * dimming).toFixed(2)}"/>`;
+		const top = y + ((cellHeight - shape.height) / 2) + (shape.drop ?? 0);
+		return `<rect x="${x}" y="${top}" width="${shape.width}" height="${shape.height}" fill="${colour}" opacity="${(shape.opacity * dimming).toFixed(2)}"/>`;
 	}
 
 	const style = `${cell.isBold() ? ' font-weight="bold"' : ''}${cell.isDim() ? ` opacity="${dimming}"` : ''}`;

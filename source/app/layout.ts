@@ -41,7 +41,7 @@ export function layOutLive(app: AppState, {width, height}: Size): LiveLayout {
 	const listRows = Math.min(wantedList, belowGrid - (belowGrid >= 10 && wantedList > 7 ? 4 : comfort));
 	const gap = belowGrid - listRows >= 3 ? 1 : 0;
 	const spare = belowGrid - listRows - (2 * gap);
-	const moreDetail = Math.min(spare, clamp(Math.floor(spare / 3), 2, 8));
+	const moreDetail = Math.min(spare, clamp(Math.floor(spare / 2), 2, 18));
 	// A list needs its rule and at least one row.
 	const recentRows = isLive ? Math.max(0, spare - moreDetail - 1 - gap) : 0;
 	return {

@@ -7,7 +7,8 @@ import {journalFile, runsDirectory} from './layout.js';
 
 /** Where a folder keeps its runs: a bench, under .bench; a download from CI, in itself. */
 export function runsFolderOf(root: string): string {
-	return fs.existsSync(runsDirectory(root)) ? runsDirectory(root) : root;
+	// A baseline that is kept in a project must not pass for its latest run.
+	return ['.bench', 'package.json'].some(name => fs.existsSync(path.join(root, name))) ? runsDirectory(root) : root;
 }
 
 export function runsIn(folder: string): string[] {

@@ -7,6 +7,8 @@ import {codeOf, InputError} from '../support/input-error.js';
 
 export type Owner = {pid: number; identity: string};
 
+const takenOver = 'Another process has just taken over this run.';
+
 /**
 Makes this process the run's one writer, and returns the way to let go.
 
@@ -24,12 +26,20 @@ export function claimRun(runDirectory: string): () => void {
 	try {
 		fs.symlinkSync(`${process.pid} ${identityOf(process.pid, runDirectory)}`, claim);
 	} catch (error) {
-		throw codeOf(error) === 'EEXIST' ? new InputError('Another process has just taken over this run.') : error;
+		throw codeOf(error) === 'EEXIST' ? new InputError(takenOver) : error;
 	}
 
-	return () => {
+	const release = (): void => {
 		fs.rmSync(claim, {force: true});
 	};
+
+	// An owner that let go just as we looked leaves its number free for a third runner.
+	if (claimsOn(runDirectory).some(other => other !== last + 1 && ownerOf(runDirectory, other))) {
+		release();
+		throw new InputError(takenOver);
+	}
+
+	return release;
 }
 
 export function liveOwner(runDirectory: string): Owner | undefined {
@@ -39,7 +49,11 @@ export function liveOwner(runDirectory: string): Owner | undefined {
 const claimFile = (runDirectory: string, claim: number): string => path.join(runDirectory, `.owner-${claim}`);
 
 function lastClaim(runDirectory: string): number {
-	return Math.max(0, ...fs.readdirSync(runDirectory).map(name => Number(/^\.owner-(\d+)$/.exec(name)?.[1] ?? 0)));
+	return Math.max(0, ...claimsOn(runDirectory));
+}
+
+function claimsOn(runDirectory: string): number[] {
+	return fs.readdirSync(runDirectory).flatMap(name => /^\.owner-(\d{1,9})$/.exec(name)?.[1] ?? []).map(Number);
 }
 
 function ownerOf(runDirectory: string, claim: number): Owner | undefined {
@@ -55,7 +69,8 @@ function ownerOf(runDirectory: string, claim: number): Owner | undefined {
 
 /** Pids are reused and run folders are copied, so a claim names the process's birth and the folder too. */
 function identityOf(pid: number, runDirectory: string): string {
-	return [os.hostname(), birthOf(pid), fs.statSync(runDirectory).ino].join(' ');
+	// Linux counts a birth from its boot. Elsewhere it is a date, and a laptop's host name changes with its network.
+	return [process.platform === 'linux' ? os.hostname() : '', birthOf(pid), fs.statSync(runDirectory).ino].join(' ');
 }
 
 function birthOf(pid: number): string {

@@ -1,17 +1,8 @@
 import cliTruncate from 'cli-truncate';
-import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
+import widthOf from './width.js';
 
-// Our own colours, and the signs that we draw with, each one column wide.
-// eslint-disable-next-line no-control-regex
-const colourCodes = /\u001B\[\d+m/g;
-const narrow = /^[ -~·×–…←-↓↻─-▟▸▾◂●⚑✓✗⠀-⣿]*$/;
-
-/** Splitting text into graphemes is slow, and most of a frame has no need of it. */
-export function widthOf(text: string): number {
-	const bare = text.replaceAll(colourCodes, '');
-	return narrow.test(bare) ? bare.length : stringWidth(bare);
-}
+export {default as widthOf} from './width.js';
 
 export function cut(text: string, width: number, position: 'start' | 'middle' | 'end' = 'end'): string {
 	return widthOf(text) <= width ? text : cliTruncate(text, Math.max(0, width), {position});

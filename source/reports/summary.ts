@@ -14,10 +14,13 @@ import {measureSection} from './sections/measure.js';
 import {passRatesSection} from './sections/pass-rates.js';
 import {physicsColumns} from './sections/physics.js';
 import {scoreAgainstCostSection} from './sections/score-against-cost.js';
-import {joinSections} from './sections/section.js';
+import {joinSections, sideBySide} from './sections/section.js';
 import {caveats, gateText} from './sections/small-print.js';
 import {table} from './table.js';
 import {benchText, statusText} from './wording.js';
+
+const narrowestSplit = 190;
+const gutter = 4;
 
 /** What a run leaves in the scrollback is brief; `result` and the app show it all. */
 export type Depth = 'brief' | 'full';
@@ -37,14 +40,16 @@ export function summaryLines(state: RunState, width: number, depth: Depth, resum
 
 export function resultLines(state: RunState, width: number, depth: Depth): string[] {
 	const [score] = state.plan.measures;
-	const analyses = score && depth === 'full' ? [heatGridSection, scoreAgainstCostSection, passRatesSection, disagreementSection].map(section => section(state, score, width)) : [];
+	const isSplit = depth === 'full' && score !== undefined && Number.isFinite(width) && width >= narrowestSplit;
+	const half = isSplit ? Math.floor((width - gutter) / 2) : width;
+	const figures = joinSections([...state.plan.measures.map(measure => measureSection(state, measure, half)), table(physicsColumns(state), half)]);
+	const analyses = depth === 'full'
+		? joinSections([...(score ? [heatGridSection, scoreAgainstCostSection, passRatesSection, disagreementSection].map(section => section(state, score, half)) : []), coverageSection(state, half)])
+		: [];
 	const unscored = unscoredLines(state, width);
 	return joinSections([
 		wrap(coverageText(state), width),
-		...state.plan.measures.map(measure => measureSection(state, measure, width)),
-		table(physicsColumns(state), width),
-		...analyses,
-		depth === 'full' ? coverageSection(state, width) : [],
+		...(isSplit ? [sideBySide(figures.map(line => cut(line, half)), analyses, half + gutter)] : [figures, analyses]),
 		unscored.length > 0 ? [paint.strong('Unscored'), ...unscored] : [],
 		testGates(state).flatMap(gate => wrap(gateText(state, gate), width)),
 		caveats(state).flatMap(caveat => wrap(paint.faint(caveat), width)),

@@ -11,6 +11,7 @@ import type {TaskScore} from '../results/task-scores.js';
 import {formatNumber, formatPercent, formatUsd} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
 import {level} from './bars.js';
+import {cut, widthOf} from './fit.js';
 import {paint, type Paint} from './paint.js';
 
 export const badges: Record<Fault['kind'], string> = {
@@ -43,8 +44,12 @@ export function glyphOf({fault, observations}: Try, score: Measure | undefined, 
 /** Small letters: capitals are the faults'. */
 export const labelGlyph = (index: number): string => 'abcdefghijklmnopqrstuvwxyz'[index] ?? '+';
 
-export function trialName({cells, tasks}: Plan, {cell, task, attempt}: Slot): string {
-	return `${safeLine(cells[cell]!.id)} · ${safeLine(tasks[task]!.id)} #${attempt}`;
+/** In a narrow column, the cell and the task each give up their middle, so that both ends of each still show. */
+export function trialName({cells, tasks}: Plan, {cell, task, attempt}: Slot, width = Number.POSITIVE_INFINITY): string {
+	const [cellName, taskName] = [safeLine(cells[cell]!.id), safeLine(tasks[task]!.id)];
+	const room = width - ` ·  #${attempt}`.length;
+	const shownCell = cut(cellName, Math.max(Math.ceil(room / 2), room - widthOf(taskName)), 'middle');
+	return `${shownCell} · ${cut(taskName, room - widthOf(shownCell), 'middle')} #${attempt}`;
 }
 
 export function valueText({type}: Measure, value: number): string {

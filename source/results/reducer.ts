@@ -150,6 +150,7 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 
 		for (const id of command.type === 'retry' ? command.trials : []) {
 			state.retrying.add(id);
+			state.cells[known(slotOf(id, state.plan), `trial ${id}`).cell]!.revision++;
 		}
 	},
 

@@ -30,7 +30,7 @@ export type CellState = {
 	spend: Spend;
 	judgeSpend: Spend;
 	stoppedBecause?: string;
-	/** Changes whenever the cell's scores may have. */
+	/** Changes whenever the cell's scores, or how its trials stand, may have. */
 	revision: number;
 };
 

@@ -92,14 +92,14 @@ export class Run implements RunFeed {
 		}
 
 		for (const {id, cell} of this.state.running.values()) {
-			const trial = this.#trials.get(id)!;
+			const trial = this.#trials.get(id);
 			if ((command.type === 'abort' && command.trial === id) || (command.type === 'abort-cell' && command.cell === cell)) {
-				trial.fail({kind: 'cancelled', cause: 'person', message: abortedByHand});
+				trial?.fail({kind: 'cancelled', cause: 'person', message: abortedByHand});
 			} else if (command.type === 'suspend' && command.isSuspended) {
 				// Else every trial would time out on waking, as if by its own fault.
-				trial.holdClock('suspended', Number.POSITIVE_INFINITY);
+				trial?.holdClock('suspended', Number.POSITIVE_INFINITY);
 			} else if (command.type === 'suspend') {
-				trial.releaseClock('suspended');
+				trial?.releaseClock('suspended');
 			}
 		}
 

@@ -56,7 +56,15 @@ export class Catalogue {
 	}
 
 	#readHeadings({skipped}: History): Array<{directory: string; entry: CacheEntry}> {
-		const directories = new Set(this.list());
+		const directories = new Set<string>();
+		try {
+			for (const directory of this.list()) {
+				directories.add(directory);
+			}
+		} catch (error) {
+			skipped.push({id: '*', problem: messageOf(error)});
+		}
+
 		for (const directory of this.#entries.keys()) {
 			this.#hasChanged = (!directories.has(directory) && this.#entries.delete(directory)) || this.#hasChanged;
 		}

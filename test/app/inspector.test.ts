@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import process from 'node:process';
 import test from 'ava';
 import {execa} from 'execa';
 import {
-	cleanEnvironment, cli, cliFile, makeBench, temporaryFolder, writeFiles,
+	cleanEnvironment, cli, makeBench, temporaryFolder, writeFiles,
 } from '../helpers/bench.js';
-import {openIn} from '../helpers/live-bench.js';
+import {inShell, openIn} from '../helpers/live-bench.js';
 import {eventsOf, journalText, storeRun} from '../helpers/runs.js';
 import {keys, openTerminal} from '../helpers/terminal.js';
 
@@ -119,10 +118,10 @@ test.serial('600 MB of agent output opens in a heap of 100 MB: in the app, the r
 	await terminal.sees('The first words.');
 	terminal.press(keys.end);
 	await terminal.sees(/This entry is too large to show[^]*The last words\./);
-	if (process.platform === 'linux') {
-		t.true(Number(/VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${terminal.child.pid}/status`, 'utf8'))[1]) < 300_000);
-	}
+	const residentKilobytes = Number((await execa('ps', ['-o', 'rss=', '-p', String(terminal.child.pid)])).stdout);
+	t.true(residentKilobytes < 300_000);
 
-	const {stdout} = await execa('/bin/sh', ['-c', '"$@" | tail -n 4', 'sh', process.execPath, cliFile, 'result', '--trial', 'c1t1a1'], {cwd: root, extendEnv: false, env: {...cleanEnvironment, ...env}});
+	const {command: [shell, ...words]} = inShell('"$@" result --trial c1t1a1 | tail -n 4');
+	const {stdout} = await execa(shell, words, {cwd: root, extendEnv: false, env: {...cleanEnvironment, ...env}});
 	t.regex(stdout, /The last words/);
 });

@@ -4,7 +4,9 @@ import test from 'ava';
 import {execa} from 'execa';
 import stringWidth from 'string-width';
 import {liveOwner} from '../../source/journal/owner.js';
-import {cleanEnvironment, cliFile, makeBench, projectRoot} from '../helpers/bench.js';
+import {
+	cleanEnvironment, cliFile, makeBench, projectRoot,
+} from '../helpers/bench.js';
 import {heldBench, inShell, openIn} from '../helpers/live-bench.js';
 import {keys, openTerminal} from '../helpers/terminal.js';
 import {until} from '../helpers/wait.js';

@@ -113,5 +113,7 @@ test('a folder of downloaded runs has a history too, and is not written to', asy
 	t.regex((await history('downloads')).stdout, /a +1\.0\.0 +100%/);
 	t.deepEqual(fs.readdirSync(root).toSorted(), ['.bench', 'downloads']);
 	t.deepEqual(fs.readdirSync(path.join(root, 'downloads')), ['from-ci']);
+	fs.writeFileSync(path.join(root, 'downloads/package.json'), '{}');
+	t.regex((await history('downloads')).stdout, /There are no runs here/);
 	t.like(await history('0'), {exitCode: 2, stderr: 'error: "0" is neither a number of runs nor a folder. Usage: trialgrid history [n] [dir]'});
 });

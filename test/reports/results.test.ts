@@ -32,7 +32,7 @@ test('two axes make a heat grid, with each score\'s count and bounds; one axis m
 
 test('score against cost leaves off a cell whose cost is unknown', t => {
 	const text = drawn({cheap: [[0]], dear: [[1]], unpriced: [[1]]}, {usd: {dear: 0.1, unpriced: null}});
-	t.regex(text, /Leaves off 1 cell[^]*100% ┤ {32}2[^]*1 cheap +\$0\.01[^]*0% ┤ {3}1/);
+	t.regex(text, /Leaves off 1 cell[^]*100% ┤ {32}B[^]*A cheap +\$0\.01[^]*0% ┤ {3}A/);
 });
 
 test('pass@k and pass^k stop at the fewest scored trials of a task', t => {

@@ -6,7 +6,7 @@ import {costText, glyphOf, scoreText} from '../../reports/wording.js';
 import {summarizeCell} from '../../results/cell-summary.js';
 import {flagOf, pendingSpend} from '../../results/live.js';
 import {scaleOf} from '../../results/scale.js';
-import {trialAt, type RunState} from '../../results/state.js';
+import {trialAt, type CellState, type RunState} from '../../results/state.js';
 import type {Interval} from '../../results/statistics.js';
 import {safeLine} from '../../support/safe-text.js';
 import {isSameCell, type AppState} from '../app-state.js';
@@ -38,7 +38,7 @@ export function Grid({app, layout, cursor, width}: Props): ReactElement {
 		const mark = isSameCell(app.mark, {directory: app.feed.directory, cell}) ? paint.key('A ') : '';
 		const name = mark + cut(safeLine(plan.cells[cell]!.id), nameWidth - (mark ? 2 : 0), 'middle');
 		for (let line = 0; line < linesPerCell; line++) {
-			const trials = trialsLine({
+			const trials = rememberedLine({
 				app, layout, cursor, scale, fitting,
 			}, cell, first + (line * trialsPerLine));
 			lines.push(line > 0
@@ -66,7 +66,30 @@ function tasksTitle({plan}: RunState, {trialsPerLine, linesPerCell, taskWidth}: 
 	return ` ${first > 0 ? '◂ ' : ''}${noun} ${(first / each) + 1}–${end / each} of ${perCell / each}${end < perCell ? ' ▸' : ''}`;
 }
 
-function trialsLine({app, layout, cursor, scale, fitting}: Omit<Props, 'width'> & {scale?: Interval; fitting?: Set<string>}, cell: number, first: number): string {
+type Drawing = Omit<Props, 'width'> & {scale?: Interval; fitting?: Set<string>};
+
+const stillLines = new WeakMap<CellState, {key: string; lines: Map<number, string>}>();
+
+/** Most of a large grid is the same from frame to frame: all but the lines with the cursor or a running trial. */
+function rememberedLine(drawing: Drawing, cell: number, first: number): string {
+	const {app: {feed: {state}}, layout, cursor, scale, fitting} = drawing;
+	const isOnLine = (slot: Slot): boolean => slot.cell === cell && positionOf(state.plan, slot) >= first && positionOf(state.plan, slot) < first + layout.trialsPerLine;
+	if (fitting ?? [cursor, ...state.running.values()].some(slot => isOnLine(slot))) {
+		return trialsLine(drawing, cell, first);
+	}
+
+	const cellState = state.cells[cell]!;
+	const key = JSON.stringify([cellState.revision, layout, scale]);
+	if (stillLines.get(cellState)?.key !== key) {
+		stillLines.set(cellState, {key, lines: new Map()});
+	}
+
+	const {lines} = stillLines.get(cellState)!;
+	lines.set(first, lines.get(first) ?? trialsLine(drawing, cell, first));
+	return lines.get(first)!;
+}
+
+function trialsLine({app, layout, cursor, scale, fitting}: Drawing, cell: number, first: number): string {
 	const {plan} = app.feed.state;
 	const {trials} = plan.settings;
 	const {stride, taskWidth, trialsPerLine, trialsWidth} = layout;

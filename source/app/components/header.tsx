@@ -9,7 +9,9 @@ import {pendingSpend, remainingMs} from '../../results/live.js';
 import {elapsedMs, ranUnsandboxed} from '../../results/state.js';
 import {formatClock, formatTokens, formatUsd} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
-import {ownsLiveRun, views, type AppState} from '../app-state.js';
+import {
+	ownsLiveRun, pageOf, views, type AppState,
+} from '../app-state.js';
 import {spread} from './drawing.js';
 import {Lines} from './lines.js';
 
@@ -66,7 +68,7 @@ function warningLine(app: AppState): string {
 	const {feed, feed: {state}, home, history} = app;
 	const stopped = state.cells.flatMap(({stoppedBecause}, cell) => stoppedBecause === undefined ? [] : [`${state.plan.cells[cell]!.id} stopped: ${stoppedBecause.slice(0, 300)}`]);
 	const all = [
-		app.view === 'history' && history.skipped.length > 0 && `skipped, unreadable: ${history.skipped.slice(0, 8).map(({id}) => id).join(', ')}`,
+		pageOf(app) === 'history' && history.skipped.length > 0 && `skipped, unreadable: ${history.skipped.slice(0, 8).map(({id}) => id).join(', ')}`,
 		feed !== home && ownsLiveRun(app) && 'your own run is still going: esc goes back',
 		ranUnsandboxed(state) && 'no sandbox',
 		state.status === 'running' && feed.unreachable && `read only. ${feed.unreachable}`,

@@ -22,7 +22,7 @@ type Props = {readonly app: AppState; readonly width: number; readonly rows: num
 type Columns = {nameWidth: number; barWidth: number; row: (name: string, time: string, tokens: string, money: string) => string};
 
 function columnsFor({feed: {state}}: AppState, width: number): Columns {
-	const nameWidth = clamp(Math.floor(width * 0.3), 16, 48);
+	const nameWidth = clamp(Math.floor(width * 0.33), 16, 56);
 	const barWidth = state.plan.settings.budget.perTrialUsd === undefined ? 0 : clamp(Math.floor(width / 11) - 1, 3, 14);
 	const tokensWidth = width >= 70 ? 7 : 0;
 	return {
@@ -47,7 +47,7 @@ export function TrialList({app, cursor, width, rows}: Props & {readonly cursor: 
 		: `${paint.strong(app.filter ? `/${cut(app.filter, columns.nameWidth - 8)}` : 'trials')} ${listed.length}`;
 	const title = rule(count + (flagged > 0 ? paint.bad(` ⚑${flagged}`) : ''), columns.nameWidth + 3);
 	const titles = columns.row('', 'time', 'tokens', columns.barWidth > 0 ? fit('budget', columns.barWidth + 8) : 'cost').slice(columns.nameWidth + 3);
-	const range = listed.length > rows ? `  ${first + 1}–${first + rows} shown` : '';
+	const range = listed.length > rows ? ` (${first + 1}–${first + rows})` : '';
 	const whenEmpty = app.filter ? '  No trial fits. Esc clears the filter.' : (state.paused ? '  Paused. Press p to go on.' : '');
 	const lines = [
 		title + paint.faint(`${titles}${isLive ? 'now' : 'outcome'}${range}`),
@@ -68,7 +68,7 @@ function trialRow(app: AppState, slot: Slot, isSelected: boolean, {nameWidth, ba
 	const {state, activity} = app.feed;
 	const trial = trialAt(state, slot);
 	const [sign, note] = trial ? standingOf(app, trial) : [paint.faint('·'), paint.faint('not started')];
-	const name = cut(trialName(state.plan, slot), nameWidth, 'middle');
+	const name = trialName(state.plan, slot, nameWidth);
 	const label = isSelected ? `${paint.key('▸')}${sign} ${paint.strong(name)}` : ` ${sign} ${name}`;
 	if (!trial) {
 		return row(label, '', '', '') + note;

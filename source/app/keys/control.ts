@@ -39,7 +39,7 @@ export const abortBinding: Binding = {
 	keys: ['x'],
 	shown: 'x',
 	help: 'Abort the selected trial; asks first',
-	hint: 'abort',
+	hint: ({feed, inspector}) => inspector && !feed.state.running.has(trialId(inspector.slot)) ? undefined : 'abort',
 	when: isRunning,
 	act: app => ask(app, `Abort ${trialName(app.feed.state.plan, selected(app))}?`, {type: 'abort', trial: trialId(selected(app))}),
 };

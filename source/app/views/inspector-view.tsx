@@ -35,7 +35,7 @@ export function InspectorView({app, size}: {readonly app: AppState; readonly siz
 	const which = `${trial.id}${tries.length > 1 ? `, try ${tryNumber} of ${tries.length}` : ''}`;
 	const physics = paint.faint(physicsText(attempt, app.now, activity.get(trial.id)));
 	const head = [
-		spread(paint.strong(cut(trialName(state.plan, slot), size.width - which.length - 2, 'middle')), paint.faint(which), size.width),
+		spread(paint.strong(trialName(state.plan, slot, size.width - which.length - 2)), paint.faint(which), size.width),
 		spread(cut(standing(app, trial, attempt), size.width >= 110 ? size.width - widthOf(physics) - 2 : size.width), physics, size.width),
 		rule(tabs, size.width, place),
 	];

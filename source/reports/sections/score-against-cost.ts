@@ -5,14 +5,14 @@ import type {RunState} from '../../results/state.js';
 import {clamp, type Interval} from '../../results/statistics.js';
 import {formatUsd, plural} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
-import {fit, widthOf} from '../fit.js';
+import {widthOf} from '../fit.js';
 import {paint} from '../paint.js';
 import {table} from '../table.js';
 import {scoreText, valueText} from '../wording.js';
-import {heading} from './section.js';
+import {heading, sideBySide} from './section.js';
 
 const plotRows = 7;
-const marks = '123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ';
+const marks = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 type Point = {mark: string; mean: number; cost: number};
 
@@ -43,7 +43,7 @@ export function scoreAgainstCostSection(state: RunState, score: Measure, width: 
 	const leftOff = state.cells.length - points.length;
 	return [
 		...heading('Score against cost', leftOff > 0 ? `Leaves off ${plural(leftOff, 'cell')} with no score or no known cost.` : '', width),
-		...(isBeside ? Array.from({length: Math.max(plot.length, legend.length)}, (_, row) => (fit(plot[row] ?? '', plotWidth) + (legend[row] ?? '')).trimEnd()) : [...plot, ...legend]),
+		...(isBeside ? sideBySide(plot, legend, plotWidth) : [...plot, ...legend]),
 	];
 }
 
@@ -53,8 +53,9 @@ function plotLines(points: Point[], score: Measure, [low, high]: Interval, width
 	for (const {mark, mean, cost} of points) {
 		const row = rows[high > low ? clamp(Math.round((high - mean) / (high - low) * (plotRows - 1)), 0, plotRows - 1) : 0]!;
 		const column = clamp(Math.round(cost / dearest * (width - 1)), 0, width - 1);
-		// Cells that fall on one spot share a star.
-		row[column] = row[column] === ' ' ? mark : '*';
+		// Two cells on one spot stand side by side; more share a star.
+		const free = [column, column + 1, column - 1].find(near => row[near] === ' ');
+		row[free ?? column] = free === undefined ? '*' : mark;
 	}
 
 	const labels = rows.map((_, row) => row % 3 === 0 ? valueText(score, high - ((high - low) * row / (plotRows - 1))) : '');

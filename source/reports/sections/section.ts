@@ -1,6 +1,6 @@
 import type {RunState} from '../../results/state.js';
 import {safeLine} from '../../support/safe-text.js';
-import {wrap} from '../fit.js';
+import {fit, wrap} from '../fit.js';
 import {paint} from '../paint.js';
 import type {Column} from '../table.js';
 
@@ -13,3 +13,7 @@ export const chartWidthFor = (width: number): number => Number.isFinite(width) ?
 
 /** With a blank line between those that have anything to say. */
 export const joinSections = (sections: string[][]): string[] => sections.filter(section => section.length > 0).flatMap((section, index) => index === 0 ? section : ['', ...section]);
+
+export function sideBySide(left: string[], right: string[], leftWidth: number): string[] {
+	return Array.from({length: Math.max(left.length, right.length)}, (_, row) => (fit(left[row] ?? '', leftWidth) + (right[row] ?? '')).trimEnd());
+}
