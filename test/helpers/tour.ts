@@ -71,7 +71,7 @@ export async function tour(t, options, visit: (view: string, terminal) => unknow
 
 	await stop('live', '', /20\/24[^]*running 4\/4/);
 	await stop('question', 'x', /Abort .*y yes/);
-	await stop('filter', 'y/failed', /\/failed \d+ [^]*✗ swift[^]*\/failed▍/);
+	await stop('filter', 'y/failed', /\/failed \d+ [^]*✗ sw[^]*\/failed▍/);
 	await stop('transcript', keys.enter + keys.enter, /\[transcript][^]*Put the note right/);
 	await stop('search', `/39${keys.enter}`, /▌ +│ 39/);
 	await stop('diff', keys.right, /\[diff][^]*-blank\n +\+wrong/);
