@@ -38,7 +38,7 @@ function detailLines({feed: {state, activity, directory}, now}: AppState, cursor
 		return [...physics, ...outcome, ...lastOfTranscript(directory, trial, width, room - outcome.length)];
 	}
 
-	const most = room >= 6 ? 3 : room;
+	const most = room >= 4 ? Math.min(3, Math.floor(room / 3)) : room;
 	const present = live?.streaming ? wrap(`${safeLine(live.streaming.slice(-width * most))}${paint.active('▍')}`, width).slice(-most) : [live ? activityText(live, now) : ''];
 	return [...physics, ...lastOfTranscript(directory, trial, width, room - most), ...present];
 }
