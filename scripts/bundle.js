@@ -60,7 +60,8 @@ const shared = {
 	platform: 'node',
 	format: 'esm',
 	target: 'node20.20',
-	external: Object.keys(dependencies),
+	// Zod is a dependency for its types, which the library's own refer to. It loads faster from the bundle.
+	external: Object.keys(dependencies).filter(name => name !== 'zod'),
 	define: {'process.env.NODE_ENV': '"production"'},
 	minifySyntax: true,
 	minifyWhitespace: true,

@@ -44,7 +44,7 @@ test('however the file was saved, and wherever it is named from, the plan is the
 	const suite = makeSuite(t);
 	const {fingerprint} = await suite.json('list');
 	const text = fs.readFileSync(path.join(suite.root, suiteFile), 'utf8');
-	for (const saved of [`\uFEFF---\r\n\r\n${text.replaceAll('\n', '\r\n')}`, Buffer.from(`\uFEFF${text}`, 'utf16le')]) {
+	for (const saved of [`\uFEFF---\r\n\r\n${text.replaceAll('\n', '\r\n')}`, text.replaceAll('\n', '\r').replaceAll(': ', ':\u00A0'), Buffer.from(`\uFEFF${text}`, 'utf16le')]) {
 		suite.write({[suiteFile]: saved});
 		t.is((await suite.json('list')).fingerprint, fingerprint);
 	}

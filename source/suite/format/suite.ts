@@ -7,7 +7,7 @@ import {expected, fields} from '../../support/validation.js';
 import {goalSchema} from './goal.js';
 import {stepsSchema} from './program.js';
 import {
-	amount, flag, listOf, oneOf, oneOrList, readAs, upTo, words,
+	amount, anyText, flag, listOf, oneOf, oneOrList, readAs, upTo, words,
 } from './scalars.js';
 
 const duration = readAs(durationHint, toMilliseconds);
@@ -19,7 +19,7 @@ const url = readAs('an http(s) URL, such as http://127.0.0.1:$PORT', text => /^h
 
 const appSchema = fields({
 	id: words.describe('For a device, the bundle or package id'),
-	label: words.optional(),
+	label: anyText.optional(),
 	start: words.optional().describe('Run for each attempt, from the project\'s folder, with a free $PORT'),
 	url: url.optional(),
 	routes: z.record(z.string(), words, expected('names and their paths')).optional(),
@@ -43,7 +43,7 @@ const taskSchema = fields({
 export const suiteSchema = fields({
 	suite: words,
 	version: words.describe('A score belongs to one version'),
-	description: words.optional(),
+	description: anyText.optional(),
 	apps: listOf(appSchema),
 	tasks: listOf(taskSchema),
 	trials: upTo(limits.trialsInRun).optional(),

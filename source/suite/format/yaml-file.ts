@@ -23,7 +23,12 @@ export class YamlFile {
 			throw new InputError(`${shownPath(file)} is larger than ${limits.yamlBytes / 1024 / 1024} MB, the limit for a suite or a program.`);
 		}
 
-		this.#text = readText(file);
+		// The library takes neither a lone CR, nor the no-break spaces that come with text copied from a web page.
+		this.#text = readText(file).replaceAll(/\r\n?/g, '\n').replaceAll('\u00A0', ' ');
+		if (this.#text.trim() === '') {
+			throw new InputError(`${shownPath(file)} is empty.`);
+		}
+
 		this.#document = parseDocument(this.#text, {
 			schema: 'failsafe', merge: true, lineCounter: this.#lines, prettyErrors: false, logLevel: 'error',
 		});
