@@ -38,7 +38,7 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 		hash: hashOf([suite.version, settings.sandbox, identityOf(journey, root)]),
 		tags: journey.tags ?? [],
 		timeoutMs: journey.timeout,
-		wrongSolutions: journey.reference && journey.wrong.length,
+		wrongSolutions: journey.reference ? journey.wrong.length : undefined,
 		check: {verdict: 'unchecked'},
 	}));
 	const byId = new Map(journeys.map(journey => [journey.id, journey]));
@@ -55,7 +55,7 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 		misspellings: [],
 		skipped: 0,
 		warnings: [],
-		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>, or --reference to check the suite itself.'],
+		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>. --reference checks the suite.'],
 		jobFor({task, cell}) {
 			const input: Omit<JourneyJob, keyof TrialJob> = {journey: byId.get(task.id)!, answers};
 			return {name: 'journey', input: {...input, ...cellJobs.get(cell.id)!}};

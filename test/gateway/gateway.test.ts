@@ -65,7 +65,7 @@ test('only model endpoints are forwarded, and only with this trial\'s key', asyn
 		statuses.push((await post('/chat/completions', {model: 'm'}, '${realKey}')).status, (await post('/responses', {model: 'm', background: true})).status);
 		statuses.push(await new Promise(resolve => require('http').get(env.OPENAI_BASE_URL + '/responses', {headers: {connection: 'upgrade', upgrade: 'websocket'}}, r => resolve(r.statusCode))));
 		console.log(statuses.join());`);
-	t.regex(bench.transcript().at(-1).text, /^404,404,404,404,404,401,400,426\n/);
+	t.is(bench.transcript().at(-1).text.split('\n')[0], '404,404,404,404,404,401,400,426');
 	t.regex(result.trials[0].fault.message, /^The gateway refused every call of the agent's: A background response/);
 	t.deepEqual(provider.requests, []);
 });

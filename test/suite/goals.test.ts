@@ -14,9 +14,9 @@ test('text matches whole words', t => {
 });
 
 test('no count is ever met by another', t => {
-	t.notThrows(() => {
-		fc.assert(fc.property(fc.nat(2000), fc.nat(30), (shown, wanted) => hasWords(`Cart: ${shown.toLocaleString('en-US')} items`, `${wanted} items`) === (shown === wanted)), {seed: 5, numRuns: 3000});
-	});
+	fc.assert(fc.property(fc.nat(2000), fc.nat(30), (shown, wanted) => {
+		t.is(hasWords(`Cart: ${shown.toLocaleString('en-US')} items`, `${wanted} items`), shown === wanted);
+	}), {seed: 5, numRuns: 3000});
 });
 
 test('a route is an entry of the map, else the path, else the title, on the app\'s own origin', t => {

@@ -17,6 +17,7 @@ type PageElement = PageNode & {
 	selectedOptions?: Iterable<{label: string}>;
 	childNodes: Iterable<PageNode>;
 	shadowRoot: {childNodes: Iterable<PageNode>} | null;
+	dataset?: {testid?: string};
 	getAttribute: (name: string) => string | null;
 	matches: (selector: string) => boolean;
 	checkVisibility: (options: object) => boolean;
@@ -36,7 +37,19 @@ type Page = {
 export function lookAtPage(): Screen {
 	const page = globalThis as unknown as Page;
 	const roles: Record<string, string | undefined> = {
-		a: 'link', button: 'button', summary: 'button', textarea: 'textbox', select: 'combobox', img: 'img', li: 'listitem', ul: 'list', ol: 'list', tr: 'row', td: 'cell', dialog: 'dialog', nav: 'navigation',
+		a: 'link',
+		button: 'button',
+		summary: 'button',
+		textarea: 'textbox',
+		select: 'combobox',
+		img: 'img',
+		li: 'listitem',
+		ul: 'list',
+		ol: 'list',
+		tr: 'row',
+		td: 'cell',
+		dialog: 'dialog',
+		nav: 'navigation',
 	};
 	const inputRoles: Record<string, string | undefined> = {
 		submit: 'button', button: 'button', reset: 'button', image: 'button', checkbox: 'checkbox', radio: 'radio', range: 'slider', number: 'spinbutton', search: 'searchbox',
@@ -92,7 +105,7 @@ export function lookAtPage(): Screen {
 			ref: elements.length,
 			parent,
 			role,
-			ids: [element.id, element.getAttribute('data-testid') ?? ''].filter(Boolean),
+			ids: [element.id, element.dataset?.testid ?? ''].filter(Boolean),
 			name: nameOf(element, role),
 			text: '',
 			ownText: '',

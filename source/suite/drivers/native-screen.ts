@@ -47,6 +47,7 @@ function describe(node: Element): Omit<ScreenElement, 'ref'> {
 	const content = get('text') || get('value');
 	// An empty field reports its placeholder as its content.
 	const placeholder = get('placeholderValue') || get('hint');
+	const fieldValue = content === placeholder ? '' : content;
 	const shown = node.tagName === 'XCUIElementTypeApplication' ? '' : get('text') || get('label') || (isToggle ? '' : get('value'));
 	return {
 		role,
@@ -54,7 +55,7 @@ function describe(node: Element): Omit<ScreenElement, 'ref'> {
 		name: node.tagName === 'XCUIElementTypeApplication' ? '' : get('label') || get('content-desc') || placeholder,
 		text: '',
 		ownText: isField ? '' : shown,
-		value: isToggle ? String(get('checked') === 'true' || get('value') === '1') : (isField ? (content === placeholder ? '' : content) : undefined),
+		value: isToggle ? String(get('checked') === 'true' || get('value') === '1') : (isField ? fieldValue : undefined),
 		isControl: get('clickable') === 'true' || !['', 'img', 'dialog'].includes(role),
 		isDisabled: get('enabled') === 'false',
 	};

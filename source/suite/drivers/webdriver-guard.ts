@@ -4,12 +4,15 @@ import http from 'node:http';
 import {text as readBody} from 'node:stream/consumers';
 
 // A WebDriver server acts as the user who started it: with a session of its own choosing, an agent could read any file.
-const allowedPaths = /^(?:|\/(?:url|back|forward|refresh|title|source|screenshot|actions|timeouts|orientation|window(?:\/[a-z]+)?|frame(?:\/parent)?|alert\/[a-z]+|execute\/a?sync|elements?(?:\/[\w.-]+){0,3}))$/;
-const allowedNativeScripts = /^mobile: ?(?:\w*(?:Gesture|[Tt]ap|[Ss]croll|[Ss]wipe|[Dd]rag|[Kk]eyboard|[Aa]lert)\w*|touchAndHold|pinch|press(?:Button|Key)|keys|type|source|selectPickerWheelValue|performEditorAction)$/;
+const allowedPaths = [
+	/^(?:\/(?:url|back|forward|refresh|title|source|screenshot|actions|timeouts|orientation))?$/,
+	/^\/(?:window(?:\/[a-z]+)?|frame(?:\/parent)?|alert\/[a-z]+|execute\/a?sync|elements?(?:\/[\w.-]+){0,3})$/,
+];
+const allowedNativeScripts = /^mobile: ?(?:\w*(?:gesture|scroll|swipe|drag|keyboard|alert)\w*|(?:double|twofinger)?tap|touchandhold|pinch|press(?:button|key)|keys|type|source|selectpicker\w+)$/i;
 
 /** Why an agent may not send this to its session, if it may not. */
 export function refusalOf(method: string, path: string, body: {url?: unknown; script?: unknown; text?: unknown; value?: unknown}): string | undefined {
-	if (!allowedPaths.test(path) || path.includes('..') || (path === '' && method !== 'GET')) {
+	if (!allowedPaths.some(pattern => pattern.test(path)) || path.includes('..') || (path === '' && method !== 'GET')) {
 		return 'This command is not open to the agent.';
 	}
 

@@ -62,7 +62,7 @@ export async function openWebDriver(world: World, app: App, {appUrl, reset = 're
 					TRIALGRID_WEBDRIVER_SESSION: sessionId,
 					...(appUrl ? {TRIALGRID_APP_URL: appUrl.href.replace(/\/$/, '')} : {TRIALGRID_APP_ID: app.id}),
 				},
-				directions: 'The app is open in a W3C WebDriver session. Drive it with HTTP requests to $TRIALGRID_WEBDRIVER_URL/session/$TRIALGRID_WEBDRIVER_SESSION, which are environment variables.',
+				directions: 'The app is open in a W3C WebDriver session. Drive it with HTTP requests to $TRIALGRID_WEBDRIVER_URL/session/$TRIALGRID_WEBDRIVER_SESSION, from the environment.',
 			};
 		},
 		async close() {
@@ -72,7 +72,8 @@ export async function openWebDriver(world: World, app: App, {appUrl, reset = 're
 }
 
 function pageSurface(send: Send): Surface {
-	const run = async <Value>(code: (argument: never) => unknown, argument?: unknown): Promise<Value> => send('/execute/sync', {script: `return (${code.toString()})(arguments[0])`, args: [argument ?? 0]});
+	const run = async <Value>(code: (argument: never) => unknown, argument?: unknown): Promise<Value> =>
+		send('/execute/sync', {script: `return (${code.toString()})(arguments[0])`, args: [argument ?? 0]});
 	return {
 		// As text, since WebDriver would turn each `undefined` into null.
 		look: async () => JSON.parse(await send('/execute/sync', {script: `return JSON.stringify((${lookAtPage.toString()})())`, args: []})) as Screen,

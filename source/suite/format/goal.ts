@@ -16,7 +16,10 @@ const locatorFields = {
 const namesSomething = ({text, role, id}: Locator): boolean => (text ?? role ?? id) !== undefined;
 const nothingNamed = 'expected a text, a role or an id.';
 
-export const locatorSchema = z.union([fields(locatorFields).refine(locator => namesSomething(locator), nothingNamed), words.transform((text): Locator => ({text}))], expected('text, or {text, role, id}'));
+export const locatorSchema = z.union([
+	fields(locatorFields).refine(locator => namesSomething(locator), nothingNamed),
+	words.transform((text): Locator => ({text})),
+], expected('text, or {text, role, id}'));
 
 export const goalFields = {
 	route: words.optional().describe('The screen: an entry of the app\'s routes, else a path, else a title. On a device, an accessibility id.'),

@@ -11,7 +11,7 @@ const wordCharacter = /[\p{L}\p{N}_](?<![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana
 export function hasWords(text: string, words: string): boolean {
 	const [whole, wanted] = [folded(text), folded(words)];
 	const continues = (edge: string, next = '', afterNext = ''): boolean => (wordCharacter.test(edge) && wordCharacter.test(next)) || /^\d[.,]\d$/.test(edge + next + afterNext);
-	for (let start = whole.indexOf(wanted); start !== -1 && wanted !== ''; start = whole.indexOf(wanted, start + 1)) {
+	for (let start = whole.indexOf(wanted); start !== -1 && start < whole.length; start = whole.indexOf(wanted, start + 1)) {
 		const end = start + wanted.length;
 		if (!continues(wanted[0]!, whole[start - 1], whole[start - 2]) && !continues(wanted.at(-1)!, whole[end], whole[end + 1])) {
 			return true;
@@ -21,7 +21,8 @@ export function hasWords(text: string, words: string): boolean {
 	return false;
 }
 
-export const locatorText = ({text, role, id, nth}: Locator): string => [role, text !== undefined && `"${text}"`, id !== undefined && `with the id ${id}`, nth && `(number ${nth})`].filter(Boolean).join(' ');
+export const locatorText = ({text, role, id, nth}: Locator): string =>
+	[role, text !== undefined && `"${text}"`, id !== undefined && `with the id ${id}`, nth && `(number ${nth})`].filter(Boolean).join(' ');
 
 /** The innermost elements that fit. Text must stand as whole words in the text around it too, so "1<b>2 items</b>" is not "2 items". */
 export function findAll({elements}: Screen, {text, role, id}: Locator): ScreenElement[] {

@@ -18,7 +18,7 @@ export class Pilot {
 	/** The screen once it has stopped changing, or as it is after a while: a clock on it never stops. */
 	async settled(): Promise<Screen> {
 		const deadline = performance.now() + settleMs;
-		for (let before = ''; ; await delay(pollMs)) {
+		for (let before = ''; ;) {
 			try {
 				const screen = await this.driver.look();
 				const now = JSON.stringify(screen);
@@ -33,6 +33,8 @@ export class Pilot {
 					throw error;
 				}
 			}
+
+			await delay(pollMs);
 		}
 	}
 

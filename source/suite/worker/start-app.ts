@@ -48,7 +48,7 @@ export async function startApp({start, url: template}: App, {root, answers, sand
 
 async function waitForApp(app: RunningApp, waitMs: number): Promise<RunningApp> {
 	const deadline = performance.now() + waitMs;
-	for (; ; await delay(50)) {
+	for (;;) {
 		const problem = await problemAt(app.url!, Math.max(10_000, deadline - performance.now()));
 		if (app.ending) {
 			throw unproven(`The app exited with code ${app.ending.exitCode} before it answered.\n${app.ending.stdout}`.trim());
@@ -61,6 +61,8 @@ async function waitForApp(app: RunningApp, waitMs: number): Promise<RunningApp> 
 		if (performance.now() >= deadline) {
 			throw unproven(`The app does not answer at ${app.url!.href}: ${problem}`);
 		}
+
+		await delay(50);
 	}
 }
 
