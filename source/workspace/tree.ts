@@ -46,10 +46,12 @@ export function entryAt(file: string): Entry {
 		}
 
 		return {
-			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs,		};
+			kind: kindOf(stats), file, size: stats.size, mode: stats.mode & 0o777, modifiedMs: stats.mtimeMs,
+		};
 	} catch {
 		return {
-			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0,		};
+			kind: 'other', file, size: 0, mode: 0, modifiedMs: 0,
+		};
 	}
 }
 

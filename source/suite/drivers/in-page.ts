@@ -57,7 +57,7 @@ export function lookAtPage(): Screen {
 	const elements: ScreenElement[] = [];
 	page.trialgridElements = [];
 
-	const tidy = (text: string | null | undefined): string => (text ?? '').replaceAll(/\s+/g, ' ').trim(); // eslint-disable-line unicorn/consistent-function-scoping
+	const tidy = (text: string | null | undefined): string => (text ?? '').replaceAll(/\s+/g, ' ').trim();
 
 	function roleOf(element: PageElement): string {
 		const implicit = element.localName === 'input' ? inputRoles[element.type!] ?? 'textbox' : roles[element.localName];

@@ -7,7 +7,7 @@ export const usesWebDriver = ({url, webdriver}: App): boolean => webdriver !== u
 /** By default, where Appium listens. */
 export const serverOf = ({webdriver}: App): string => (webdriver?.url ?? 'http://127.0.0.1:4723').replace(/\/+$/, '');
 
-const standardCapabilities = /^(?:browser(?:Name|Version)|platformName|acceptInsecureCerts|pageLoadStrategy|proxy|setWindowRect|timeouts|strictFileInteractability|unhandledPromptBehavior|webSocketUrl)$/;
+const standardCapabilities = /^(?:browser(?:Name|Version)|platformName|acceptInsecureCerts|pageLoadStrategy|proxy|setWindowRect|timeouts|strictFile\w+|unhandledPromptBehavior|webSocketUrl)$/;
 
 /** The author's capabilities over the defaults for a native app, each with the vendor prefix that Appium demands. */
 export function capabilitiesOf(app: App, timeoutMs: number): Record<string, unknown> {
