@@ -77,8 +77,8 @@ export const eventSchema = z.discriminatedUnion('type', [
 		unsettledUsd: z.number(),
 		toolCalls: z.number(),
 	}),
-	/** Whether the trial's agent may be spending where the meter cannot see. */
-	event('metering-changed', {trial: z.string(), isUnseen: z.boolean()}),
+	/** An outside agent made no call through the meter, so what it spent is unknown. */
+	event('agent-unseen', {trial: z.string()}),
 	event('trial-ended', {
 		trial: z.string(),
 		fault: faultSchema.optional(),

@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import {serveRun} from '../control/server.js';
 import {limits} from '../plan/limits.js';
 import {overridesSchema} from '../plan/plan.js';
 import {resultJson, type ResultJson} from '../reports/json.js';
 import {exitCodeOf} from '../results/exit-code.js';
 import type {Run} from '../runner/run.js';
-import {InputError} from '../support/input-error.js';
+import {InputError, messageOf} from '../support/input-error.js';
 import {prepareRun, type RunRequest} from './prepare-run.js';
 
 // Strict, since a misspelt budget would otherwise be no budget.
@@ -41,9 +42,14 @@ export async function carryOut(request: RunRequest, signal: AbortSignal | undefi
 			interrupt();
 		}
 
+		const warnings = [...prepared.preflight.warnings];
+		const stopServing = await serveRun(run).catch((error: unknown) => {
+			warnings.push(`No other process can command this run: ${messageOf(error)}`);
+		});
 		await run.start();
+		stopServing?.();
 		return {
-			...resultJson(run.state), exitCode: exitCodeOf(run.state), directory: run.directory, warnings: prepared.preflight.warnings,
+			...resultJson(run.state), exitCode: exitCodeOf(run.state), directory: run.directory, warnings,
 		};
 	} finally {
 		listening.abort();

@@ -114,11 +114,10 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		settle(state, event.call, event);
 	},
 
-	'metering-changed'(state, {trial: id, isUnseen}) {
+	'agent-unseen'(state, {trial: id}) {
 		const {cell, latest} = known(state.running.get(id), `running trial ${id}`);
-		const change = Number(isUnseen) - latest.spend.unseenAgents;
 		for (const spend of [latest.spend, state.cells[cell]!.spend, state.spend]) {
-			spend.unseenAgents += change;
+			spend.unseenAgents++;
 		}
 	},
 

@@ -172,7 +172,7 @@ export class RunningTrial implements ExecutionLink {
 		this.#clock.stop();
 		this.#account.close();
 		if (!this.#hasSeenAgent && this.stage === 'acted' && fault?.kind !== 'boot') {
-			this.host.bank.emit({type: 'metering-changed', trial: this.id, isUnseen: true});
+			this.host.bank.emit({type: 'agent-unseen', trial: this.id});
 		}
 
 		this.host.bank.emit({

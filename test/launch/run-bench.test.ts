@@ -4,6 +4,7 @@ import process from 'node:process';
 import test from 'ava';
 import {execa} from 'execa';
 import {cleanEnvironment, makeBench, projectRoot} from '../helpers/bench.js';
+import {until} from '../helpers/wait.js';
 
 /** Runs a program that imports the built library, and gives what it prints as JSON. It must exit by itself. */
 async function program(bench, code) {
@@ -39,6 +40,14 @@ test('an AbortSignal interrupts the run, which leaves nothing behind and can be 
 	t.like(first, {exitCode: 130, run: {status: 'interrupted'}, coverage: {completed: 1}});
 	t.like(second, {exitCode: 0, coverage: {completed: 3}});
 	t.deepEqual(fs.readdirSync(bench.temporary), []);
+});
+
+test('a run from code can be aborted from a shell like any other', async t => {
+	const bench = makeBench(t, {tests: 'it(\'task\', () => new Promise(() => {}));'});
+	const finished = program(bench, 'print(await runBench().result);');
+	await until(() => bench.count('trial-started') === 1);
+	t.is((await bench.cli('abort', 'c1t1a1')).exitCode, 0);
+	t.like((await finished).trials[0].fault, {kind: 'cancelled', cause: 'person'});
 });
 
 test('a run that cannot start rejects, from the result and from the loop, and a misspelt budget is refused', async t => {

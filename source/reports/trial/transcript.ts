@@ -41,7 +41,8 @@ function entryRows(entry: StoredEntry, width: number, isOpen: boolean): Row[] {
 	const fold = (title: string, text: string, colour?: Paint): Row[] => foldRows({title, text, colour}, width, isOpen);
 	if (entry.kind === 'tool') {
 		const took = entry.durationMs === undefined ? '' : ` ${formatDuration(entry.durationMs)}`;
-		return fold((entry.failed ? paint.bad('✗ failed') : paint.good('✓')) + paint.faint(took), entry.text, paint.faint);
+		// No tick: that a command ran does not mean that it went well.
+		return fold((entry.failed ? paint.bad('✗ failed') : paint.faint('result')) + paint.faint(took), entry.text, paint.faint);
 	}
 
 	if (entry.kind === 'note') {
