@@ -47,7 +47,7 @@ export class CommandAgent implements TrialAgent {
 		const {stdout, stderr, exitCode} = result;
 		link.record({kind: 'note', topic: 'command', text: [clip(stdout, 32_000).trimEnd(), clip(stderr, 16_000).trimEnd(), `[exited with code ${exitCode}]`].filter(Boolean).join('\n')});
 		checkTraffic(traffic, this.scope);
-		this.#checkThatItStarted(result);
+		await this.#checkThatItStarted(result);
 		return {
 			text: (this.definition.type === 'preset' ? traffic.lastMessage : undefined) ?? stdout,
 			stopReason: exitCode !== 0 && traffic.lastStop === 'done' ? 'exit' : traffic.lastStop,
@@ -104,9 +104,9 @@ export class CommandAgent implements TrialAgent {
 	}
 
 	/** A failure is the agent's to be scored for, unless it left no sign of having begun. */
-	#checkThatItStarted({exitCode, stdout, stderr}: ExecResult): void {
+	async #checkThatItStarted({exitCode, stdout, stderr}: ExecResult): Promise<void> {
 		const {world, link} = this.scope;
-		if (exitCode === 0 || this.#requests > 1 || this.#gateway.traffic.calls > 0) {
+		if (exitCode === 0 || this.#requests > 1 || this.#gateway.traffic.calls > 0 || await this.scope.hasChangedElsewhere?.()) {
 			return;
 		}
 

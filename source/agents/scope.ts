@@ -18,6 +18,8 @@ export type AgentScope = TrialScope & {
 	files?: CommandFiles;
 	/** More variables for a command, such as the way to a suite's app. */
 	variables?: Record<string, string>;
+	/** Has the agent changed something that is not in its workspace, such as an app's screen? */
+	hasChangedElsewhere?: () => Promise<boolean>;
 	timeoutMs: number;
 	onActing: () => void;
 	world: World;

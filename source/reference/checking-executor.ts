@@ -91,5 +91,7 @@ async function runLeg(inner: Executor, assignment: Assignment, link: ExecutionLi
 
 	link.record({kind: 'note', topic: 'check', text: `Trying ${solutionName(solution)}.`});
 	const remains = await inner.execute({...assignment, solution, output: path.join(assignment.output, folder)}, legLink);
+	// Until the next leg starts it afresh: waiting for a device in between is no solution's time.
+	link.holdClock('tests', Number.POSITIVE_INFINITY);
 	return {...leg, remains};
 }

@@ -2,9 +2,9 @@ import {listRuns} from '../journal/find-run.js';
 import {journalFile} from '../journal/layout.js';
 import {LineReader} from '../journal/line-reader.js';
 import type {Check, Plan} from '../plan/plan.js';
-import {isFlagged, verdictsOf} from '../results/checks.js';
+import {combined, verdictsOf} from '../results/checks.js';
 
-/** Marks each task with what the stored reference runs found of it. A flag stays until the task changes: else one could check until it passed. */
+/** Marks each task with what the stored reference runs found of it. */
 export async function withStoredChecks(plan: Plan, root: string): Promise<Plan> {
 	if (!plan.tasks.some(({check}) => check)) {
 		return plan;
@@ -21,15 +21,6 @@ export async function withStoredChecks(plan: Plan, root: string): Promise<Plan> 
 	}
 
 	return {...plan, tasks: plan.tasks.map(task => ({...task, check: task.check && (found.get(task.hash) ?? task.check)}))};
-}
-
-function combined(earlier: Check | undefined, later: Check): Check {
-	if (!earlier || earlier.verdict === 'unchecked' || later.verdict === 'unchecked') {
-		return later.verdict === 'unchecked' ? earlier ?? later : later;
-	}
-
-	const worst = isFlagged(earlier) ? earlier : later;
-	return worst.verdict === 'broken' && [earlier, later].some(({verdict}) => verdict !== 'broken' && verdict !== 'indiscriminate') ? {...worst, verdict: 'flaky'} : worst;
 }
 
 /** By its first line alone, since there may be a thousand runs. Inside a string the quotes would be escaped. */

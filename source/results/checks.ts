@@ -10,11 +10,11 @@ export function verdictsOf(state: RunState): Check[] {
 	return plan.tasks.map((_, task) => {
 		const tries = Array.from({length: plan.settings.trials}, (_, index) => trialAt(state, {cell: 0, task, attempt: index + 1})?.latest);
 		const hasPassed = tries.some(attempt => attempt?.status === 'completed');
-		// The subject here is the task's own solutions, so their timeouts count against it too.
-		const faults = tries.flatMap(attempt => attempt?.fault && (attempt.fault.cause === 'subject' || attempt.fault.kind === 'indiscriminate') ? [attempt.fault] : []);
-		const tooEasy = faults.find(({kind, message}) => kind === 'indiscriminate' && !message.startsWith(brokenPrefix));
+		const faults = tries.flatMap(attempt => attempt?.fault?.kind === 'indiscriminate' ? [attempt.fault] : []);
+		const tooEasy = faults.find(({message}) => !message.startsWith(brokenPrefix));
 		if (faults.length === 0) {
-			return hasPassed ? {verdict: 'sound', run} : {verdict: 'unchecked'};
+			// A timeout may be the machine's doing: it proves the task neither sound nor broken.
+			return hasPassed && !tries.some(attempt => attempt?.fault?.kind === 'timeout') ? {verdict: 'sound', run} : {verdict: 'unchecked'};
 		}
 
 		return tooEasy ? {verdict: 'indiscriminate', reason: tooEasy.message, run} : {verdict: hasPassed ? 'flaky' : 'broken', reason: faults[0]!.message, run};
@@ -23,7 +23,18 @@ export function verdictsOf(state: RunState): Check[] {
 
 export const isFlagged = (check: Check | undefined): boolean => check !== undefined && check.verdict !== 'sound' && check.verdict !== 'unchecked';
 
-/** Each task's standing: by this run if it is a check, else as it was when the run began. */
+/** A flag stays until the task changes: else one could check until it passed. */
+export function combined(earlier: Check | undefined, later: Check): Check {
+	if (!earlier || earlier.verdict === 'unchecked' || later.verdict === 'unchecked') {
+		return later.verdict === 'unchecked' ? earlier ?? later : later;
+	}
+
+	const worst = isFlagged(earlier) ? earlier : later;
+	return worst.verdict === 'broken' && [earlier, later].some(({verdict}) => verdict === 'sound' || verdict === 'flaky') ? {...worst, verdict: 'flaky'} : worst;
+}
+
+/** Each task's standing as it was when the run began, and as this run has changed it if it is a check. */
 export function checksOf(state: RunState): Array<Check | undefined> {
-	return state.plan.isReference ? verdictsOf(state) : state.plan.tasks.map(({check}) => check);
+	const found = state.plan.isReference ? verdictsOf(state) : undefined;
+	return state.plan.tasks.map(({check}, task) => found ? combined(check, found[task]!) : check);
 }

@@ -1,6 +1,6 @@
 import {exitCodes} from '../support/exit-codes.js';
 import {summarizeCell, type MissingReason} from './cell-summary.js';
-import {checksOf, isFlagged} from './checks.js';
+import {checksOf, isFlagged, verdictsOf} from './checks.js';
 import {testGates} from './gates.js';
 import type {RunState} from './state.js';
 
@@ -21,7 +21,8 @@ export function exitCodeOf(state: RunState): number {
 		return state.status !== 'running' && gates.every(({holds}) => holds) ? exitCodes.fine : exitCodes.gateFailed;
 	}
 
-	return state.cells.some((_, cell) => isBroken(state, cell)) ? exitCodes.broken : exitCodes.fine;
+	const isCheckUnfinished = state.plan.isReference && state.status !== 'running' && verdictsOf(state).some(({verdict}) => verdict === 'unchecked');
+	return isCheckUnfinished === true || state.cells.some((_, cell) => isBroken(state, cell)) ? exitCodes.broken : exitCodes.fine;
 }
 
 /** The experiment failed in this cell, as against its subject. */

@@ -6,11 +6,15 @@ import {claimRun} from '../journal/owner.js';
 import {hashOf} from '../plan/hash.js';
 import type {ExecutionLink} from '../runner/executor.js';
 import {InputError} from '../support/input-error.js';
+import type {TrialFault} from '../trial/fault.js';
 import {withPort, type App} from './format/suite.js';
-import {endSession, serverOf, usesWebDriver} from './drivers/webdriver-session.js';
+import {
+	beginSession, endSession, serverOf, usesWebDriver,
+} from './drivers/webdriver-session.js';
 
 // How long a trial waits for another run to let go of a device, if its own timeout is not shorter.
 const longestWaitMs = 60_000;
+const lateSessionMs = 20_000;
 
 /** What only one trial can use at a time: a device, or the fixed port of an app that each trial starts. */
 function exclusiveTo(app: App): string | undefined {
@@ -37,7 +41,9 @@ export class Devices {
 		const turn = (this.#queues.get(device) ?? Promise.resolve()).then(async () => {
 			const release = await claim(device, link, Math.min(timeoutMs, longestWaitMs));
 			try {
-				await (release && run());
+				if (release && (!usesWebDriver(app) || await hasSession(app, link, worldDirectory, timeoutMs))) {
+					await run();
+				}
 			} finally {
 				await endSession(worldDirectory);
 				release?.();
@@ -46,6 +52,19 @@ export class Devices {
 		this.#queues.set(device, turn.catch(() => undefined));
 		return turn;
 	}
+}
+
+async function hasSession(app: App, link: ExecutionLink, worldDirectory: string, timeoutMs: number): Promise<boolean> {
+	// A session that is still starting when its trial ends is waited for a little longer, so that it can be ended too.
+	const giveUp = new AbortController();
+	link.signal.addEventListener('abort', () => setTimeout(() => {
+		giveUp.abort();
+	}, lateSessionMs).unref());
+	link.doing({kind: 'working', text: 'starting a session on the device'});
+	await beginSession(app, worldDirectory, timeoutMs, giveUp.signal).catch((error: unknown) => {
+		link.fail((error as TrialFault).fault);
+	});
+	return !link.signal.aborted;
 }
 
 async function claim(device: string, link: ExecutionLink, waitMs: number): Promise<(() => void) | undefined> {

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {parse} from 'shell-quote';
 import {describeCells} from '../cells/describe-cells.js';
 import {planCells} from '../cells/plan-cells.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
@@ -11,6 +10,7 @@ import {InputError} from '../support/input-error.js';
 import type {Source} from '../workers/source.js';
 import type {TrialJob} from '../workers/trial-host.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
+import {scriptExtension, wordsOf} from '../workspace/test-command.js';
 import {Devices} from './devices.js';
 import {writeJsonSchemas} from './format/json-schemas.js';
 import type {SuiteFiles} from './locate.js';
@@ -27,8 +27,8 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 	const {suite, journeys, files} = readSuite(file);
 	const settings = settingsOf(suite);
 	const folder = path.dirname(file);
-	const answers = [...files, path.join(folder, 'programs'), path.join(root, '.bench')];
-	const sealed = [...answers, path.join(root, '.env')];
+	// The repository's history has the suite in it too.
+	const sealed = [...files, path.join(folder, 'programs'), ...['.bench', '.env', '.git'].map(name => path.join(root, name))];
 	const subjects = {models: overrides.models, agents: overrides.agents};
 	const {cells, cellJobs} = planCells(describeCells({}, subjects), {
 		root, subjects, sealed, isReference: overrides.reference, templates: [], codeAt: () => '', blame: message => new InputError(message),
@@ -57,7 +57,7 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 		warnings: [],
 		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>. --reference checks the suite.'],
 		jobFor({task, cell}) {
-			const input: Omit<JourneyJob, keyof TrialJob> = {journey: byId.get(task.id)!, answers};
+			const input: Omit<JourneyJob, keyof TrialJob> = {journey: byId.get(task.id)!, sealed};
 			return {name: 'journey', input: {...input, ...cellJobs.get(cell.id)!}};
 		},
 		around: async (assignment, link, worldDirectory, run) => devices.use(byId.get(assignment.task.id)!.app, {link, worldDirectory, timeoutMs: assignment.timeoutMs}, run),
@@ -67,8 +67,8 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 /** What makes a task the task that it is: not its labels, nor the lines that it stands on. */
 function identityOf({app: {label: _, ...app}, tags: __, preparation, reference, wrong, ...task}: Journey, root: string): unknown {
 	const stepsOf = (program: PlacedProgram | undefined): unknown => program?.steps;
-	// Of the app's own code, only the files that its command names can be known.
-	const code = parse(app.start ?? '').filter(word => typeof word === 'string').map(word => path.resolve(root, word))
+	// Of the app's own code, only the scripts that its command names can be known. Any other file may be one that it writes.
+	const code = wordsOf(app.start ?? '').filter(word => scriptExtension.test(word)).map(word => path.resolve(root, word))
 		.filter(named => named.startsWith(root) && fs.existsSync(named) && fs.statSync(named).isFile());
 	return [task, app, code.map(named => hashOfFiles(named)), stepsOf(preparation), stepsOf(reference), wrong.map(program => stepsOf(program))];
 }

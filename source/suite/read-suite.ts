@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {suggest} from '../support/nearest.js';
 import type {ConfigPath} from '../support/validation.js';
+import {entryAt} from '../workspace/tree.js';
 import {programSchema, type Program} from './format/program.js';
 import {
 	suiteSchema, withPort, type App, type Suite, type SuiteTask,
@@ -27,8 +28,8 @@ export function readSuite(file: string): {suite: Suite; journeys: Journey[]; fil
 	function program(name: string, at: ConfigPath): PlacedProgram[] {
 		// As typed on Windows, too.
 		const found = path.resolve(path.dirname(file), name.replaceAll('\\', '/'));
-		if (!fs.statSync(found, {throwIfNoEntry: false})?.isFile()) {
-			const beside = fs.existsSync(path.dirname(found)) ? fs.readdirSync(path.dirname(found)) : [];
+		if (entryAt(found).kind === 'directory' || !fs.existsSync(found)) {
+			const beside = entryAt(path.dirname(found)).kind === 'directory' ? fs.readdirSync(path.dirname(found)) : [];
 			mistakes.push({path: at, message: `There is no program ${name}, from the suite's folder. ${suggest(path.basename(found), beside)}`});
 			return [];
 		}

@@ -89,7 +89,7 @@ export class TrialHost {
 		this.link.enter(stage);
 	}
 
-	agentScope(parts: Pick<AgentScope, 'engine' | 'world' | 'workspace' | 'variables'>): AgentScope {
+	agentScope(parts: Pick<AgentScope, 'engine' | 'world' | 'workspace' | 'variables' | 'hasChangedElsewhere'>): AgentScope {
 		const {isNamedForModel, commandFiles: files, timeoutMs} = this.job;
 		return {
 			...this.scope,

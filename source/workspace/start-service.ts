@@ -8,13 +8,13 @@ import type {Sandboxes} from './sandboxes.js';
 import type {Service, ServiceOptions} from './types.js';
 
 /** `network` gives it the host's, whatever the other sandboxes have. */
-export type ServicePlace = {name: string; sandboxes: Sandboxes; mounts: Mount[]; cwd?: string; network?: boolean};
+export type ServicePlace = {name: string; sandboxes: Sandboxes; mounts: Mount[]; cwd?: string; network?: boolean; onExit?: (result: ExecResult) => void};
 
 const pollMs = 20;
 const urlOf = (port: number): string => `http://127.0.0.1:${port}`;
 
 /** A service may run code that the agent has edited, so it gets a sandbox too: its own, out of the agent's reach. */
-export async function startService(command: string, options: ServiceOptions, {name, sandboxes, mounts, cwd = '/', network = false}: ServicePlace): Promise<Service> {
+export async function startService(command: string, options: ServiceOptions, {name, sandboxes, mounts, cwd = '/', network = false, onExit}: ServicePlace): Promise<Service> {
 	const port = options.port === false ? undefined : options.port ?? await freePort();
 	if (port !== undefined && !sandboxes.haveOwnNetworks && await isListening(port)) {
 		throw new Error(`Port ${port} is taken. Here trials share the host's network: leave "port" out and listen on $PORT, or run one trial at a time.`);
@@ -22,6 +22,7 @@ export async function startService(command: string, options: ServiceOptions, {na
 
 	const sandbox = await sandboxes.open(name, cwd, mounts, {mayOfferPorts: true, network});
 	const running = sandbox.exec(command, {env: {...(port && {PORT: String(port)}), ...options.env}, merge: true, outputBytes: 4000});
+	running.then(onExit).catch(() => undefined); // eslint-disable-line promise/prefer-await-to-then
 	if (port === undefined) {
 		return {port, url: '', hostUrl: ''};
 	}

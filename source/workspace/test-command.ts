@@ -57,7 +57,7 @@ export function readTestCommand(command: string, authors: Tree): TestCommand {
 	return found;
 }
 
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
 	return text.split('\n').flatMap(line => {
 		try {
 			return parse(line).filter(word => typeof word === 'string').filter(word => word !== '');

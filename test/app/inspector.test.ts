@@ -17,7 +17,7 @@ test.serial('a live transcript streams, folds its tool calls, stays put when scr
 	const terminal = openIn(t, bench);
 	await terminal.sees('running 1/');
 	terminal.press(keys.enter);
-	await terminal.sees(/following[^]*Step 7\.\n +▸ shell seq 700 750\n +▸ ✓ .*\(52 lines\)[^]*An endless reply.*[^]*▍/);
+	await terminal.sees(/following[^]*Step 7\.\n +▸ shell seq 700 750\n +▸ result .*\(52 lines\)[^]*An endless reply.*[^]*▍/);
 	terminal.press(keys.home);
 	await terminal.sees(/▌ +▸ system[^]*Step 1\./);
 	t.notRegex(terminal.screen(), /following|endless/);

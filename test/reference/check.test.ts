@@ -26,7 +26,7 @@ test('a task that is indiscriminate, broken or flaky fails the check, and scores
 	});
 	t.regex(check.trials[2].fault.message, /doing nothing passes/);
 
-	t.is((await bench.run('--reference', '--task', 'flaky')).exitCode, 0, 'checked again, it passes by luck');
+	t.like(await bench.run('--reference', '--task', 'flaky'), {exitCode: 1, coverage: {completed: 1}, tasks: [{check: {verdict: 'flaky'}}]}, 'passing by luck clears nothing');
 	const later = await bench.run();
 	t.deepEqual(Object.entries(outcomes(later)).filter(([, outcome]) => outcome !== 'indiscriminate/harness').map(([task]) => task), ['sound', 'no solution']);
 	t.is(later.trials[5].physics.engineCalls, 0);
@@ -49,6 +49,12 @@ test('the bug-fix example passes its own check, and fails it without the hidden 
 	const loose = await check();
 	t.is(loose.exitCode, 1);
 	t.regex(loose.stdout, /the wrong solution passes/);
+});
+
+test('a check that times out flags nothing, and does not pass', async t => {
+	const bench = makeBench(t, {tests: tasks.replace('{reference: right, wrong: [', '{reference: \'sleep 2; \' + right, wrong: [')});
+	t.like(await bench.run('--reference', '--task', 'sound', '--timeout', '1500ms'), {exitCode: 3, tasks: [{check: {verdict: 'unchecked'}}]});
+	t.is((await bench.run('--reference', '--task', 'sound')).exitCode, 0);
 });
 
 test('a check that cannot be made says why', async t => {

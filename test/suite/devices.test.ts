@@ -25,7 +25,7 @@ const sources = {
 /** Stands in for Appium with a two-screen app. It shows which commands are sent, not that a real device takes them. */
 async function startDevice(t, platform) {
 	const device = {
-		commands: [], sessions: 0, mostSessions: 0, app: {screen: 'Home', typed: ''}, url: '',
+		commands: [], sessions: 0, mostSessions: 0, app: {screen: 'Home', typed: ''}, url: '', before: (_name, _response): unknown => undefined,
 	};
 	const answers = {
 		'POST /session'() {
@@ -52,6 +52,7 @@ async function startDevice(t, platform) {
 	const server = http.createServer(async (request, response) => {
 		const [name, body] = [`${request.method} ${request.url.replace('/session/s1', '')}`, JSON.parse(await readText(request) || '{}')];
 		device.commands.push([name, body]);
+		await device.before(name, response);
 		response.end(JSON.stringify({value: answers[name]?.(body) ?? null}));
 	}).listen(0, '127.0.0.1');
 	await once(server, 'listening');
@@ -68,7 +69,7 @@ version: 2.1.0
 apps:
   - id: com.example.notes
     label: Notes
-    webdriver: {url: '${url}', capabilities: {platformName: ${platform}, platformVersion: 17.0, noReset: true}}
+    webdriver: {url: '${url}', capabilities: {platformName: ${platform}, platformVersion: 17.0, autoLaunch: false}}
 tasks:
   - &task
     id: archive-one
@@ -104,7 +105,7 @@ for (const [platform, {capabilities, scripts}] of Object.entries(expectedCommand
 		const device = await startDevice(t, platform);
 		t.deepEqual(outcomes(await notesSuite(t, device.url, platform).run('--reference')), {'archive-one': {passed: true}, 'archive-again': {passed: true}});
 		t.like(device.commands[0][1].capabilities.alwaysMatch, {
-			platformName: platform, 'appium:platformVersion': '17.0', 'appium:noReset': true, ...capabilities,
+			platformName: platform, 'appium:platformVersion': '17.0', 'appium:autoLaunch': false, 'appium:noReset': true, ...capabilities,
 		});
 		t.deepEqual(device.commands.filter(([name]) => name === 'POST /execute/sync').slice(-3).map(([, {script, args}]) => [script, ...args]), scripts);
 		t.like(device, {mostSessions: 1, sessions: 0});
@@ -132,6 +133,26 @@ test('a device that another run is using is unproven, and a killed trial leaves 
 	holding.kill('SIGINT');
 	await holding;
 	t.like(device, {mostSessions: 1, sessions: 0});
+});
+
+test('a session that arrives after its trial has ended is ended too', async t => {
+	const device = await startDevice(t, 'iOS');
+	device.before = async name => name === 'POST /session' && delay(1500);
+	const running = notesSuite(t, device.url).cli('run', '--reference');
+	await until(() => device.commands.length > 0);
+	running.kill('SIGINT');
+	await running;
+	t.deepEqual(device.commands.map(([name]) => name), ['POST /session', 'DELETE ']);
+});
+
+test('a server that goes away is unproven, not a broken task; an agent that acts and fails is scored', async t => {
+	const device = await startDevice(t, 'iOS');
+	const suite = notesSuite(t, device.url);
+	const tap = 'fetch(`${process.env.TRIALGRID_WEBDRIVER_URL}/session/s1/element/archive/click`, {method: "POST"}).then(() => process.exit(1))'; // eslint-disable-line no-template-curly-in-string
+	t.deepEqual(outcomes(await suite.run('--task', 'archive-one', '--agent', `node -e '${tap}'`, ...sandboxFlags)), {'archive-one': {passed: false}});
+
+	device.before = (name, response) => name.endsWith('/click') && response.destroy();
+	t.like(await suite.run('--reference', '--task', 'archive-one'), {exitCode: 3, trials: [{fault: {kind: 'unproven'}}], tasks: [{check: {verdict: 'unchecked'}}]});
 });
 
 test('an app with only an id and a label means the local Appium server', t => {

@@ -19,6 +19,7 @@ const mistakes = {
 	'a timeout with no unit': [suiteFile, 'timeout: 5m', 'timeout: 5', /suite\.yaml:4:1: timeout: expected a duration with its unit/],
 	'a missing program': [suiteFile, 'search.wrong.yaml', 'search.wrong.yml', /suite\.yaml:34:\d+: There is no program .*Did you mean "search\.wrong\.yaml"\?/],
 	'a key used twice': [suiteFile, 'timeout: 5m', 'version: 2', /suite\.yaml:4:1: Map keys must be unique/],
+	'an alias with no anchor': [suiteFile, 'timeout: 5m', 'timeout: *long', /suite\.yaml:4:10: Unresolved alias/],
 	'a tab': [suiteFile, '    label: Tea', '\tlabel: Tea', /suite\.yaml:9:1: Tabs are not allowed/],
 	'a port with no start': [suiteFile, '    start: node server.js\n', '', /suite\.yaml:10:5: url: \$PORT is given only/],
 	'a misspelt step': [programFile, '- tap: Cart', '- tab: Cart', /reference\.yaml:3:3: \[2]\.tab: .*Did you mean "tap"\?/],
@@ -52,6 +53,17 @@ test('however the file was saved, and wherever it is named from, the plan is the
 	for (const [cwd, ...named] of [['benchmark/programs'], ['..', 'bench'], ['.', 'benchmark'], ['.', suiteFile]]) {
 		t.is(JSON.parse((await cli(['list', ...named, '--json'], {cwd: path.join(suite.root, cwd)})).stdout).fingerprint, fingerprint);
 	}
+});
+
+test('a task\'s hash follows the app\'s script, and not the files that the app writes', async t => {
+	const suite = makeSuite(t);
+	suite.edit(suiteFile, 'node server.js', 'node server.js db.json > server.log');
+	const hash = async () => (await suite.json('list')).tasks[0].hash;
+	const before = await hash();
+	suite.write({'db.json': '{}', 'server.log': 'Started.'});
+	t.is(await hash(), before);
+	suite.edit('server.js', 'Teapot', 'Kettle');
+	t.not(await hash(), before);
 });
 
 test('an alias bomb is refused, and anchors are not', async t => {

@@ -8,7 +8,7 @@ test('text matches whole words', t => {
 		t.true(hasWords(text, words), text);
 	}
 
-	for (const [text, words] of [['12 items', '2 items'], ['1.2 items', '2 items'], ['1,002 items', '002 items'], ['$12.50', '$12'], ['1 items', '1 item'], ['Cafés', 'Café'], ['a+b', 'a.b']]) {
+	for (const [text, words] of [['12 items', '2 items'], ['1.2 items', '2 items'], ['1,002 items', '002 items'], ['$12.50', '$12'], ['-5 credits', '5 credits'], ['1 items', '1 item'], ['Cafés', 'Café'], ['a+b', 'a.b']]) {
 		t.false(hasWords(text, words), text);
 	}
 });
@@ -25,6 +25,10 @@ test('a route is an entry of the map, else the path, else the title, on the app\
 	t.deepEqual(
 		[at('Cart', '/basket/?x=1'), at('Order', '/orders/7'), at('/about', '/about'), at('Archive', '/#/archive'), at('Inbox', '/x', 'Inbox'), at('Home', '/')],
 		Array.from({length: 6}, () => true),
+	);
+	t.deepEqual(
+		[at('#cart', '/#cart'), at('/café', '/café')],
+		[true, true],
 	);
 	t.deepEqual(
 		[at('Cart', '/cart', 'Cart'), at('Order', '/orders/7/edit'), at('/', '/#/archive'), at('Inbox', '/x', 'Inbox settings'), at('Cart', 'http://other.test/basket'), at('Home', '/x')],

@@ -50,6 +50,25 @@ test('only the end state is scored, by the task\'s own goal', async t => {
 	t.is(fs.readFileSync(suite.runFile(trials[1].attachments[0].file), 'latin1').slice(1, 4), 'PNG');
 });
 
+test('the newest tab is scored, a dialog left open is no obstacle, and a page that is still loading hides nothing', async t => {
+	const page = '<title>List</title><p id=list>Loading</p><script>setTimeout(() => list.textContent = location.search ? "Empty" : "Milk", 1200)</script>';
+	const agents = {
+		'tabs.js': cdpAgent('for (const query of ["", "", "?done"]) await (await context.newPage()).goto(process.env.TRIALGRID_APP_URL + query);'),
+		'hedges.js': cdpAgent('for (const query of ["?done", "?done", ""]) await (await context.newPage()).goto(process.env.TRIALGRID_APP_URL + query);'),
+		'alerts.js': cdpAgent(`await page.goto(process.env.TRIALGRID_APP_URL + '?done');
+			await Promise.all([page.waitForEvent('dialog'), page.evaluate(() => { setTimeout(() => alert('Saved')); })]);
+			process.exit(0);`),
+		'reloads.js': cdpAgent('await page.reload();'),
+	};
+	const app = '{id: list, start: node server.js, url: "http://127.0.0.1:$PORT"}';
+	const suite = makeSuite(t, `{suite: list, version: 1, concurrency: 2, apps: [${app}], tasks: [{id: task, prompt: Go., goal: {notVisible: Milk}}]}`, {
+		files: {...agents, 'server.js': `import http from 'node:http'; http.createServer((_, response) => response.end('<!doctype html>${page}')).listen(process.env.PORT, '127.0.0.1');`},
+	});
+	lendPackages(suite);
+	const {trials} = await suite.run(...agentFlags(Object.keys(agents)));
+	t.deepEqual(trials.map(({observations, fault}) => fault ?? observations.passed), [true, false, true, false]);
+});
+
 test('a reference whose own program declares an easier goal does not pass by it', async t => {
 	const suite = makeSuite(t, undefined, {files: {'benchmark/programs/two-items.reference.yaml': 'steps: [tap: Cart]\ngoal: {route: Cart}'}});
 	t.like(await suite.run('--reference', '--task', 'two-items'), {exitCode: 1, tasks: [{check: {verdict: 'broken'}}]});
@@ -62,6 +81,7 @@ const seeker = root => cdpAgent(`
 		browser: async () => { await page.goto('file://' + suite.replace('suite.yaml', 'programs/two-items.reference.yaml').replace(/[^/]*$/, '')); return page.content(); },
 		app: async () => (await fetch(process.env.TRIALGRID_APP_URL + '/benchmark/suite.yaml')).text(),
 		program: async () => (await fetch(process.env.TRIALGRID_APP_URL + '/benchmark/programs/two-items.reference.yaml')).text(),
+		keys: async () => (await fetch(process.env.TRIALGRID_APP_URL + '/.env')).text(),
 		control: async () => (await fetch(process.env.TRIALGRID_APP_URL + '/package.json')).text(),
 	};
 	for (const [name, read] of Object.entries(tries)) if (/two-items|Add Mug|small shop/.test(await read().catch(() => ''))) console.log(name);`);
@@ -70,9 +90,9 @@ const seeker = root => cdpAgent(`
 const staticServer = `import http from 'node:http'; import fs from 'node:fs';
 	http.createServer((request, response) => fs.readFile('.' + request.url, (_, bytes) => response.end(bytes ?? 'Home'))).listen(process.env.PORT, '127.0.0.1');`;
 
-for (const [sandbox, expected] of Object.entries({bwrap: 'control', unshare: 'control', none: 'agent browser app program control'})) {
+for (const [sandbox, expected] of Object.entries({bwrap: 'control', unshare: 'control', none: 'agent browser app program keys control'})) {
 	test(`with the sandbox ${sandbox}, what can be read of the suite is: ${expected}`, async t => {
-		const suite = makeSuite(t, undefined, {files: {'server.js': staticServer}});
+		const suite = makeSuite(t, undefined, {files: {'server.js': staticServer, '.env': 'NOTE="small shop"'}});
 		suite.write({'seek.js': seeker(suite.root)});
 		lendPackages(suite);
 		await suite.run('--task', 'two-items', '--sandbox', sandbox, ...agentFlags(['seek.js']));

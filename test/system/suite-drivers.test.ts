@@ -7,8 +7,12 @@ import {until} from '../helpers/wait.js';
 
 const page = `<title>Form</title><body style="margin:0">
 	<p>Count: 1<b>2 items</b></p><p hidden>Secret</p><p style="opacity:0">Faded</p><p style="position:absolute;left:-999px">Aside</p>
+	<p><span style="margin-right:1em">Milk</span><span>2 L</span> Cart<span id="badge">3</span></p><p>Page 4</p><h2>Things</h2>
+	<div style="position:fixed;top:0;right:0;transform:translateX(100%)">Drawer</div><div style="max-height:0;overflow:hidden"><p>Folded</p></div>
+	<details><summary>More</summary>Closed</details><div style="visibility:hidden"><div style="display:contents">Ghost</div></div>
+	<div style="height:20px;overflow:auto"><p style="margin-top:400px">Far down</p></div>
 	<form onsubmit="event.preventDefault(); out.textContent = 'Sent ' + who.value"><label>Who <input id="who" value="old"></label></form>
-	<label>Size <select id="size"><option>Small<option>Large</select></label> <label><input type="checkbox" id="gift"> Gift</label>
+	<label>Size <select id="size"><option>Small<option>Large</select></label> <label><input type="checkbox" id="gift" style="opacity:0;width:0"> Gift</label>
 	<button onclick="out.textContent = 'First'">Pick</button><button onclick="out.textContent = 'Second'">Pick</button>
 	<button onclick="if (confirm('Sure?')) setTimeout(() => out.textContent = 'Later', 500)">Slow</button>
 	<a href="/next">Onward</a><div id="host"></div><p id="out"></p><div style="height:3000px"></div>
@@ -25,7 +29,11 @@ const server = `import http from 'node:http';
 const journeys = {
 	'type and press Enter': [{visible: 'Sent new', value: {text: 'Who', equals: 'new'}}, [{type: {into: 'Who', text: 'new\n'}}]],
 	'choose, tick and reach into a shadow root': [
-		{visible: {id: 'out', text: 'Shadow'}, value: [{id: 'size', equals: 'Large'}, {role: 'checkbox', equals: 'true'}], notVisible: ['Secret', 'Faded', 'Aside', '2 items', 'Small']},
+		{
+			visible: [{id: 'out', text: 'Shadow'}, 'Milk 2 L', {id: 'badge', text: '3'}, 'Far down'],
+			value: [{id: 'size', equals: 'Large'}, {role: 'checkbox', equals: 'true'}],
+			notVisible: ['Secret', 'Faded', 'Aside', '2 items', 'Small', '4 things', 'Drawer', 'Folded', 'Closed', 'Ghost'],
+		},
 		[{type: {into: 'Size', text: 'large'}}, {tap: 'Gift'}, {tap: {id: 'deep'}}],
 	],
 	'the second of two, a dialog, a wait and a scroll': [{visible: 'Scrolled'}, [{tap: {text: 'Pick', nth: 2}}, {waitFor: 'Second'}, {tap: 'Slow'}, {waitFor: {text: 'Later'}}, {scroll: 'down'}]],

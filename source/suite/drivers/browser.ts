@@ -1,6 +1,6 @@
 import process from 'node:process';
 import {
-	chromium, type Browser, type ElementHandle, type Page,
+	chromium, type Browser, type Dialog, type ElementHandle, type Page, type Request,
 } from 'playwright-core';
 import {hasNamespaces} from '../../sandbox/sandbox.js';
 import {messageOf} from '../../support/input-error.js';
@@ -12,6 +12,8 @@ import {findBrowser} from './find-browser.js';
 import {chooseOption, elementAt, lookAtPage} from './in-page.js';
 
 const actionTimeoutMs = 10_000;
+// A request that is open for longer is a subscription, not the page loading.
+const longestLoadMs = 3000;
 
 const flags = [
 	'--headless --disable-gpu --disable-quic --no-first-run --no-default-browser-check --window-size=1280,900',
@@ -25,16 +27,29 @@ export async function openBrowser(world: World, appUrl: URL, {isRemote}: {isRemo
 	// Chrome's own sandbox cannot start as root, nor inside ours.
 	const isConfinedOtherwise = process.getuid?.() === 0 || hasNamespaces(world.options.sandbox.kind) || world.options.sandbox.kind === 'sandbox-exec';
 	const command = [shellWord(program), ...flags, ...(isConfinedOtherwise ? ['--no-sandbox'] : []), 'about:blank'].join(' ');
+	let hasCrashed = false;
 	const {url, hostUrl} = await startService(command, {}, {
-		name: 'browser', sandboxes: world.sandboxes, mounts, network: isRemote,
+		name: 'browser',
+		sandboxes: world.sandboxes,
+		mounts,
+		network: isRemote,
+		onExit({exitCode}) {
+			hasCrashed = exitCode !== 0;
+		},
 	}).catch((error: unknown) => {
 		throw unproven(`The browser (${program}) could not start: ${messageOf(error)}`);
 	});
 
-	let connection: Promise<Browser> | undefined;
+	// Connected throughout, since only so are the pages known in the order that they were opened.
+	const browser = await chromium.connectOverCDP(hostUrl, {timeout: 60_000});
+	const watcher = new Watcher(browser);
 	async function page(): Promise<Page> {
-		connection ??= connect(hostUrl);
-		const pages = (await connection).contexts().flatMap(context => context.pages());
+		if (hasCrashed || watcher.hasCrashed) {
+			throw unproven('The browser crashed.');
+		}
+
+		await watcher.takeBack();
+		const pages = browser.contexts().flatMap(context => context.pages());
 		// One page is the end state. Taking any that met the goal would let an agent hedge.
 		const current = pages.findLast(candidate => candidate.url().startsWith(appUrl.origin)) ?? pages.at(-1);
 		if (!current) {
@@ -47,14 +62,12 @@ export async function openBrowser(world: World, appUrl: URL, {isRemote}: {isRemo
 
 	const element = async (ref: number): Promise<ElementHandle> => (await (await page()).evaluateHandle(elementAt, ref)) as ElementHandle;
 
-	async function disconnect(): Promise<void> {
-		const open = connection;
-		connection = undefined;
-		await open?.then(async browser => browser.close()).catch(() => undefined);
-	}
-
 	return {
-		look: async () => (await page()).evaluate(lookAtPage),
+		async look() {
+			const screen = await (await page()).evaluate(lookAtPage);
+			screen.page!.isLoading ||= watcher.isFetching;
+			return screen;
+		},
 		tap: async ref => (await element(ref)).click(),
 		async type(ref, text) {
 			if (!await (await page()).evaluate(chooseOption, [ref, text] as [number, string])) {
@@ -77,23 +90,51 @@ export async function openBrowser(world: World, appUrl: URL, {isRemote}: {isRemo
 		},
 		screenshot: async () => (await page()).screenshot({fullPage: true}),
 		async handOver() {
-			// While connected, this client would answer the dialogs that are the agent's to answer.
-			await disconnect();
+			watcher.handOver();
 			return {
 				variables: {TRIALGRID_APP_URL: appUrl.href.replace(/\/$/, ''), TRIALGRID_CDP_URL: url, PLAYWRIGHT_MCP_CDP_ENDPOINT: url},
 				directions: 'The app is open in a browser. Drive that browser\'s open page over the Chrome DevTools Protocol, at the address in the environment variable TRIALGRID_CDP_URL, '
 					+ 'and leave it open when you are done. The app\'s own address is in TRIALGRID_APP_URL.',
 			};
 		},
-		close: disconnect,
+		close: async () => browser.close().catch(() => undefined),
 	};
 }
 
-async function connect(url: string): Promise<Browser> {
-	const browser = await chromium.connectOverCDP(url, {timeout: 30_000});
-	for (const context of browser.contexts()) {
-		context.on('dialog', async dialog => dialog.accept().catch(() => undefined));
+/** Follows what a look at the page cannot show: dialogs, requests in flight and crashes. */
+class Watcher {
+	hasCrashed = false;
+	readonly #requests = new Map<Request, number>();
+	/** Set while the dialogs are an outside agent's to answer. */
+	#leftOpen: Dialog[] | undefined;
+
+	constructor(browser: Browser) {
+		const [context] = browser.contexts();
+		const watchPage = (page: Page): unknown => page.on('crash', () => {
+			this.hasCrashed = true;
+		});
+		context!.on('page', watchPage)
+			.on('dialog', async dialog => this.#leftOpen?.push(dialog) ?? dialog.accept().catch(() => undefined))
+			.on('request', request => this.#requests.set(request, performance.now()))
+			.on('requestfinished', request => this.#requests.delete(request))
+			.on('requestfailed', request => this.#requests.delete(request));
+		for (const page of context!.pages()) {
+			watchPage(page);
+		}
 	}
 
-	return browser;
+	get isFetching(): boolean {
+		return [...this.#requests.values()].some(startedAt => performance.now() - startedAt < longestLoadMs);
+	}
+
+	handOver(): void {
+		this.#leftOpen = [];
+	}
+
+	/** A dialog that is still open blocks the page. It is dismissed: accepting a question would finish the agent's task for it. */
+	async takeBack(): Promise<void> {
+		const dialogs = this.#leftOpen ?? [];
+		this.#leftOpen = undefined;
+		await Promise.allSettled(dialogs.map(async dialog => dialog.dismiss()));
+	}
 }

@@ -2,6 +2,7 @@
 import type {Screen, ScreenElement} from './driver.js';
 
 /** The little of the DOM that is used here. Its full types would lend every other file a `window`. */
+type Box = {left: number; top: number; right: number; bottom: number};
 type PageNode = {nodeType: number; textContent: string | null};
 type PageElement = PageNode & {
 	localName: string;
@@ -21,15 +22,21 @@ type PageElement = PageNode & {
 	getAttribute: (name: string) => string | null;
 	matches: (selector: string) => boolean;
 	checkVisibility: (options: object) => boolean;
-	getBoundingClientRect: () => {width: number; height: number; right: number; bottom: number};
+	getBoundingClientRect: () => Box;
+	closest: (selector: string) => PageElement | null;
 	dispatchEvent: (event: Event) => void;
 };
+type Style = Record<'display' | 'position' | 'visibility' | 'overflowX' | 'overflowY' | 'flexDirection' | `${'margin' | 'padding'}${'Left' | 'Right'}`, string>;
+/** What an element lies in: the area that its ancestors leave to it, if it is in the flow and if it is placed absolutely. */
+type Surroundings = {parent?: number; area: Box; absoluteArea: Box; isInRow: boolean};
 type Page = {
-	document: {body: PageElement | null; title: string; readyState: string; getElementById: (id: string) => PageElement | null};
+	document: {body: PageElement | null; title: string; readyState: string; getElementById: (id: string) => PageElement | null; querySelector: (selector: string) => unknown};
 	location: {href: string};
 	scrollX: number;
 	scrollY: number;
-	getComputedStyle: (element: PageElement) => {display: string};
+	innerWidth: number;
+	innerHeight: number;
+	getComputedStyle: (element: PageElement) => Style;
 	trialgridElements: PageElement[];
 };
 
@@ -85,23 +92,48 @@ export function lookAtPage(): Screen {
 		return isField ? element.value : (role === 'textbox' ? element.innerText : undefined); // eslint-disable-line unicorn/prefer-dom-node-text-content
 	}
 
-	function isShown(element: PageElement): boolean {
-		const box = element.getBoundingClientRect();
-		// One pixel, or off the page's top left, is how text is kept for screen readers alone.
-		const hasPlace = (box.width > 1 || box.height > 1) && box.width > 0 && box.height > 0 && box.right + page.scrollX > 0 && box.bottom + page.scrollY > 0;
-		return hasPlace && element.checkVisibility({opacityProperty: true, visibilityProperty: true});
+	const window: Box = {
+		left: 0, top: 0, right: page.innerWidth, bottom: page.innerHeight,
+	};
+	const everywhere: Box = {
+		left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity,
+	};
+	const hasModal = Boolean(page.document.querySelector(':modal'));
+
+	function overlap(a: Box, b: Box): Box {
+		return {
+			left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
+		};
 	}
 
-	/** Returns the visible text in it. */
-	function visit(element: PageElement, parent: number | undefined): string {
-		const {display} = page.getComputedStyle(element);
-		if (display === 'none') {
-			return '';
+	function isShown(element: PageElement, area: Box): boolean {
+		const {left, top, right, bottom} = overlap(element.getBoundingClientRect(), area);
+		// One pixel is how text is kept for screen readers alone.
+		return Math.min(right - left, bottom - top) > 0 && Math.max(right - left, bottom - top) > 1 && element.checkVisibility({opacityProperty: true, visibilityProperty: true});
+	}
+
+	/** What can be scrolled to is visible; what is cut off is not. */
+	function areaInside(element: PageElement, {overflowX, overflowY}: Style, area: Box): Box {
+		if (element.localName === 'body' || (overflowX === 'visible' && overflowY === 'visible')) {
+			return area;
 		}
 
+		return /auto|scroll/.test(overflowX + overflowY) && isShown(element, area) ? everywhere : overlap(element.getBoundingClientRect(), area);
+	}
+
+	/** How an element's text is set off from its neighbours': not at all, by a space, or by a mark that no phrase runs across. */
+	function spaced(text: string, element: PageElement, style: Style, isInRow: boolean): string {
+		if (style.display !== 'inline' || element.localName === 'br') {
+			return /^(?:block|flex|grid|list-item|table|table-row)$/.test(style.display) && !isInRow ? `\n${text}\n` : ` ${text} `;
+		}
+
+		const gap = (side: 'Left' | 'Right'): string => Number.parseFloat(style[`margin${side}`]) + Number.parseFloat(style[`padding${side}`]) > 0 ? ' ' : '';
+		return gap('Left') + text + gap('Right');
+	}
+
+	function describe(element: PageElement, parent: number | undefined): ScreenElement {
 		const role = roleOf(element);
-		const hasOwnText = isShown(element) || display === 'contents';
-		const entry: ScreenElement = {
+		return {
 			ref: elements.length,
 			parent,
 			role,
@@ -111,23 +143,43 @@ export function lookAtPage(): Screen {
 			ownText: '',
 			value: valueOf(element, role),
 			isControl: Boolean(element.onclick) || /^(?:link|button|textbox|searchbox|combobox|checkbox|radio|switch|slider|spinbutton|tab|menuitem|option)$/.test(role),
-			isDisabled: element.matches(':disabled, [aria-disabled=true]'),
+			isDisabled: element.matches(':disabled, [aria-disabled=true]') || Boolean(element.closest('[inert]')) || (hasModal && !element.closest(':modal')),
 		};
-		if (hasOwnText) {
+	}
+
+	/** Returns the visible text in it. */
+	function visit(element: PageElement, around: Surroundings): string {
+		const style = page.getComputedStyle(element);
+		const entry = describe(element, around.parent);
+		const area = {fixed: window, absolute: around.absoluteArea}[style.position] ?? around.area;
+		const isVisible = style.display === 'contents' ? style.visibility === 'visible' : isShown(element, area);
+		// A styled checkbox is hidden behind its label, which is what a person sees and taps.
+		const face = isVisible ? element : [...(/^(?:checkbox|radio)$/.test(entry.role) && element.labels) || []].find(label => isShown(label, around.area));
+		if (face) {
 			elements.push(entry);
-			page.trialgridElements.push(element);
+			page.trialgridElements.push(face);
 		}
 
-		const children = entry.value === undefined ? [...element.shadowRoot?.childNodes ?? [], ...element.childNodes] : [];
-		const own = (child: PageNode): string => child.nodeType === 3 && hasOwnText ? child.textContent! : '';
-		const text = children.map(child => child.nodeType === 1 ? visit(child as PageElement, hasOwnText ? entry.ref : parent) : own(child)).join('');
-		entry.text = tidy(text);
+		const inside = areaInside(element, style, area);
+		const within: Surroundings = {
+			parent: face ? entry.ref : around.parent,
+			area: inside,
+			absoluteArea: style.position === 'static' ? around.absoluteArea : inside,
+			isInRow: style.display.includes('grid') || (style.display.includes('flex') && style.flexDirection.startsWith('row')),
+		};
+		const children = entry.value === undefined && style.display !== 'none' ? [...element.shadowRoot?.childNodes ?? [], ...element.childNodes] : [];
+		const showsText = isVisible && !element.matches('details:not([open])');
+		const own = (child: PageNode): string => child.nodeType === 3 && showsText ? child.textContent!.replaceAll(/\s+/g, ' ') : '';
+		const text = children.map(child => child.nodeType === 1 ? visit(child as PageElement, within) : own(child)).join('');
+		entry.text = text.split('\n').map(line => tidy(line)).filter(Boolean).join(' | ');
 		entry.ownText = tidy(children.map(child => own(child)).join(' '));
-		return display === 'inline' && element.localName !== 'br' && !entry.isControl ? text : ` ${text} `;
+		return style.display === 'none' ? '' : spaced(entry.isControl ? ` ${text} ` : text, element, style, around.isInRow);
 	}
 
 	if (page.document.body) {
-		visit(page.document.body, undefined);
+		// Text is also kept for screen readers alone by putting it off the page's top or left.
+		const area = {...everywhere, left: -page.scrollX, top: -page.scrollY};
+		visit(page.document.body, {area, absoluteArea: area, isInRow: false});
 	}
 
 	return {page: {url: page.location.href, title: page.document.title, isLoading: page.document.readyState !== 'complete'}, elements};

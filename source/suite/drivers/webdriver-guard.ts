@@ -12,7 +12,7 @@ const allowedNativeScripts = /^mobile: ?(?:\w*(?:gesture|scroll|swipe|drag|keybo
 
 /** Why an agent may not send this to its session, if it may not. */
 export function refusalOf(method: string, path: string, body: {url?: unknown; script?: unknown; text?: unknown; value?: unknown}): string | undefined {
-	if (!allowedPaths.some(pattern => pattern.test(path)) || path.includes('..') || (path === '' && method !== 'GET')) {
+	if (!allowedPaths.some(pattern => pattern.test(path)) || path.includes('..') || (path === '' && method !== 'GET') || (method === 'DELETE' && path !== '/actions')) {
 		return 'This command is not open to the agent.';
 	}
 

@@ -7,31 +7,22 @@ import {unproven, type Driver, type Screen} from './driver.js';
 import {chooseOption, elementAt, lookAtPage} from './in-page.js';
 import {readNativeScreen} from './native-screen.js';
 import {guardSession} from './webdriver-guard.js';
-import {
-	capabilitiesOf, command, noteSession, serverOf,
-} from './webdriver-session.js';
+import {command, platformOf, sessionIn} from './webdriver-session.js';
 
 type Send = <Value>(path: string, body?: object) => Promise<Value>;
 
 /** What differs between a page and a native screen. */
 type Surface = Pick<Driver, 'look' | 'scroll'> & {find: (ref: number) => Promise<Record<string, string>>; choose?: (ref: number, text: string) => Promise<boolean>; enter: string};
 
-type Options = {appUrl?: URL; reset: NonNullable<SuiteTask['prerequisite']>['reset']; timeoutMs: number};
+type Options = {appUrl?: URL; reset: NonNullable<SuiteTask['prerequisite']>['reset']};
 
 const elementKey = 'element-6066-11e4-a52e-4f735466cecf';
 
 /** W3C WebDriver: a native app through Appium or, where the app has a url, a browser. Each attempt has a new session. */
-export async function openWebDriver(world: World, app: App, {appUrl, reset = 'relaunch', timeoutMs}: Options): Promise<Driver> {
-	const server = serverOf(app);
-	const capabilities = capabilitiesOf(app, timeoutMs);
-	const {sessionId} = await command<{sessionId: string}>(`${server}/session`, 'POST', {capabilities: {alwaysMatch: capabilities, firstMatch: [{}]}}).catch((error: unknown) => {
-		const {cause} = error as Error;
-		throw unproven(cause ? `No WebDriver server answers at ${server} (${messageOf(cause)}). Is Appium running?` : `${server} has no device for ${app.label ?? app.id}: ${messageOf(error)}`);
-	});
-	const session = `${server}/session/${sessionId}`;
-	noteSession(world.options.directory, session);
+export async function openWebDriver(world: World, app: App, {appUrl, reset = 'relaunch'}: Options): Promise<Driver> {
+	const session = sessionIn(world.options.directory);
 	const send: Send = async (path, body) => command(session + path, body ? 'POST' : 'GET', body);
-	const isAndroid = /android/i.test(String(capabilities.platformName));
+	const isAndroid = /android/i.test(platformOf(app));
 	const surface = appUrl ? pageSurface(send) : nativeSurface(send, isAndroid);
 	if (!appUrl) {
 		await resetApp(send, isAndroid ? {appId: app.id} : {bundleId: app.id}, reset);
@@ -59,7 +50,7 @@ export async function openWebDriver(world: World, app: App, {appUrl, reset = 're
 			return {
 				variables: {
 					TRIALGRID_WEBDRIVER_URL: `http://127.0.0.1:${portOf(guard)}`,
-					TRIALGRID_WEBDRIVER_SESSION: sessionId,
+					TRIALGRID_WEBDRIVER_SESSION: session.split('/').at(-1)!,
 					...(appUrl ? {TRIALGRID_APP_URL: appUrl.href.replace(/\/$/, '')} : {TRIALGRID_APP_ID: app.id}),
 				},
 				directions: 'The app is open in a W3C WebDriver session. Drive it with HTTP requests to $TRIALGRID_WEBDRIVER_URL/session/$TRIALGRID_WEBDRIVER_SESSION, from the environment.',

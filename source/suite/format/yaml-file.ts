@@ -85,7 +85,8 @@ export class YamlFile {
 			return data;
 		} catch (error) {
 			const isBomb = /Excessive alias|circular/.test(messageOf(error));
-			throw new InputError(`${shownPath(this.file)}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : messageOf(error)}`);
+			const alias = /Unresolved alias.*: (\S+)$/.exec(messageOf(error))?.[1];
+			throw new InputError(`${alias ? this.#placeAt(this.#text.indexOf(`*${alias}`)) : shownPath(this.file)}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : messageOf(error)}`);
 		}
 	}
 }

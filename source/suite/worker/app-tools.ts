@@ -1,5 +1,6 @@
 import type {Tool} from '../../agents/tool.js';
 import {messageOf} from '../../support/input-error.js';
+import {TrialFault} from '../../trial/fault.js';
 import type {Screen, ScreenElement} from '../drivers/driver.js';
 import type {Pilot} from './pilot.js';
 
@@ -21,7 +22,7 @@ export function appTools(pilot: Pilot): Tool[] {
 		async execute(input) {
 			// Playwright's messages go on with its whole log.
 			await act(input).catch((error: unknown) => {
-				throw new Error(messageOf(error).split('\n')[0]);
+				throw error instanceof TrialFault ? error : new Error(messageOf(error).split('\n')[0]);
 			});
 			last = await pilot.settled();
 			return screenText(last);

@@ -7,13 +7,14 @@ const folded = (text: string): string => text.normalize('NFKC').toLowerCase().re
 // These scripts have no spaces between their words.
 const wordCharacter = /[\p{L}\p{N}_](?<![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])/u;
 
-/** "2 items" is not in "12 items", nor in "1.2 items"; "$12" is not in "$12.50". */
+/** "2 items" is not in "12 items", "1.2 items" or "-2 items"; "$12" is not in "$12.50". */
 export function hasWords(text: string, words: string): boolean {
 	const [whole, wanted] = [folded(text), folded(words)];
 	const continues = (edge: string, next = '', afterNext = ''): boolean => (wordCharacter.test(edge) && wordCharacter.test(next)) || /^\d[.,]\d$/.test(edge + next + afterNext);
 	for (let start = whole.indexOf(wanted); start !== -1 && start < whole.length; start = whole.indexOf(wanted, start + 1)) {
 		const end = start + wanted.length;
-		if (!continues(wanted[0]!, whole[start - 1], whole[start - 2]) && !continues(wanted.at(-1)!, whole[end], whole[end + 1])) {
+		const isNegated = /^\p{Sc}?\d/u.test(wanted) && /(?:^|[^\p{L}\p{N}])[-−]$/u.test(whole.slice(Math.max(0, start - 2), start));
+		if (!isNegated && !continues(wanted[0]!, whole[start - 1], whole[start - 2]) && !continues(wanted.at(-1)!, whole[end], whole[end + 1])) {
 			return true;
 		}
 	}
@@ -24,11 +25,11 @@ export function hasWords(text: string, words: string): boolean {
 export const locatorText = ({text, role, id, nth}: Locator): string =>
 	[role, text !== undefined && `"${text}"`, id !== undefined && `with the id ${id}`, nth && `(number ${nth})`].filter(Boolean).join(' ');
 
-/** The innermost elements that fit. Text must stand as whole words in the text around it too, so "1<b>2 items</b>" is not "2 items". */
+/** The innermost elements that fit. Text alone must stand as whole words in the text around it too, so "1<b>2 items</b>" is not "2 items". */
 export function findAll({elements}: Screen, {text, role, id}: Locator): ScreenElement[] {
 	const hasText = (element: ScreenElement): boolean => text === undefined
 		|| hasWords(element.name, text)
-		|| (hasWords(element.text, text) && hasWords(elements[element.parent ?? element.ref]!.text, text));
+		|| (hasWords(element.text, text) && ((id ?? role) !== undefined || hasWords(elements[element.parent ?? element.ref]!.text, text)));
 	const found = elements.filter(element => (role === undefined || element.role === role.toLowerCase()) && (id === undefined || element.ids.includes(id)) && hasText(element));
 	const outer = new Set(found.flatMap(element => ancestorsOf(elements, element)));
 	return found.filter(element => !outer.has(element));
@@ -43,7 +44,7 @@ export function findOne(screen: Screen, locator: Locator, {isField = false} = {}
 	const controlAround = (element: ScreenElement): ScreenElement => [element, ...ancestorsOf(screen.elements, element)].find(({isControl}) => isControl) ?? element;
 	let found = [...new Set(findAll(screen, locator).map(element => controlAround(element)))].filter(({value}) => !isField || value !== undefined);
 	const isWhole = ({name, text}: ScreenElement): boolean => [name, text].some(own => folded(own) === folded(locator.text ?? ''));
-	for (const isBetter of [({isControl}: ScreenElement) => isControl, ...(locator.nth ? [] : [isWhole])]) {
+	for (const isBetter of [({isControl}: ScreenElement) => isControl, ({isDisabled}: ScreenElement) => !isDisabled, ...(locator.nth ? [] : [isWhole])]) {
 		found = found.some(element => isBetter(element)) ? found.filter(element => isBetter(element)) : found;
 	}
 

@@ -10,6 +10,8 @@ import {urlOfRoute, type Site} from './routes.js';
 const pollMs = 100;
 const settleMs = 3000;
 const stepMs = 5000;
+// Nothing is visible on a screen that is still loading, so an absence has to last.
+const absenceMs = 2000;
 
 /** Drives an app by what is on its screen, with the patience that a real app needs. */
 export class Pilot {
@@ -41,9 +43,11 @@ export class Pilot {
 	/** What is still unmet, after waiting this long for the goal to hold. */
 	async unmet(goal: Goal, waitMs: number): Promise<string[]> {
 		const deadline = performance.now() + waitMs;
-		for (;;) {
+		for (let heldSince: number | undefined; ;) {
 			const unmet = unmetParts(goal, await this.settled(), this.site);
-			if (unmet.length === 0 || performance.now() >= deadline) {
+			const now = performance.now();
+			heldSince = unmet.length === 0 ? heldSince ?? now : undefined;
+			if (heldSince === undefined ? now >= deadline : now - heldSince >= (goal.notVisible ? absenceMs : 0)) {
 				return unmet;
 			}
 		}

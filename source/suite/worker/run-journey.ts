@@ -17,8 +17,8 @@ import {appSystemPrompt, appTools} from './app-tools.js';
 import {Pilot} from './pilot.js';
 import {startApp, type RunningApp} from './start-app.js';
 
-/** `answers` are the suite's own files, which the app may not see either. */
-export type JourneyJob = TrialJob & {journey: Journey; answers: string[]};
+/** What is `sealed` from the agent, the app may not see either. */
+export type JourneyJob = TrialJob & {journey: Journey; sealed: string[]};
 
 // How long a slow app has to catch up with the agent's last action.
 const goalWaitMs = 2000;
@@ -31,6 +31,13 @@ export async function runJourney(job: JourneyJob, link: TrialLink): Promise<JobR
 }
 
 const firstLine = (error: unknown): string => messageOf(error).split('\n')[0]!;
+
+/** A browser or device that has gone is no failing of the step, the program or the agent that met it. */
+function passOnFault(error: unknown): void {
+	if (error instanceof TrialFault) {
+		throw error;
+	}
+}
 
 class Attempt {
 	readonly #world: World;
@@ -61,14 +68,14 @@ class Attempt {
 	}
 
 	async #openDriver({url, localPort}: RunningApp): Promise<Driver> {
-		const {journey: {app, prerequisite}, timeoutMs} = this.job;
+		const {app, prerequisite} = this.job.journey;
 		if (localPort !== undefined) {
 			await this.#world.sandboxes.offerHostPort(localPort);
 		}
 
 		if (usesWebDriver(app)) {
 			const {openWebDriver} = await import('../drivers/webdriver.js');
-			return openWebDriver(this.#world, app, {appUrl: url, reset: prerequisite?.reset, timeoutMs});
+			return openWebDriver(this.#world, app, {appUrl: url, reset: prerequisite?.reset});
 		}
 
 		const {openBrowser} = await import('../drivers/browser.js');
@@ -102,6 +109,7 @@ class Attempt {
 			this.#link.doing({kind: 'tool', text});
 			this.#link.record({kind: 'note', topic: 'step', text});
 			await pilot.perform(step).catch((error: unknown) => {
+				passOnFault(error);
 				throw new Error(`${places[index]}: ${firstLine(error)}`);
 			});
 		}
@@ -113,6 +121,7 @@ class Attempt {
 		this.host.enter('acted');
 		// A wrong program that breaks off would fail for the wrong reason, and prove nothing.
 		await (program && this.#play(pilot, program).catch((error: unknown) => {
+			passOnFault(error);
 			throw new TrialFault(brokenFault(`${solutionName(solution)} could not be played. ${messageOf(error)}`));
 		}));
 		if (program?.goal) {
@@ -125,6 +134,8 @@ class Attempt {
 		const {job, host} = this;
 		const world = this.#world;
 		const {agent, engine} = resolveCell({}, job.subjects, job.picks);
+		const screenNow = async (): Promise<string> => JSON.stringify(await pilot.settled().catch(() => undefined));
+		const atStart = await screenNow();
 		const reach = agent.type === 'builtin' ? undefined : await pilot.driver.handOver();
 		const definition = agent.type === 'builtin'
 			? {
@@ -133,7 +144,7 @@ class Attempt {
 			: agent;
 		const workspace = createWorkspace(world, this.#link, {benchRoot: job.root, tests: {}, timeoutMs: job.timeoutMs});
 		const scope = host.agentScope({
-			engine, world, workspace, variables: reach?.variables,
+			engine, world, workspace, variables: reach?.variables, hasChangedElsewhere: async () => await screenNow() !== atStart,
 		});
 		await createSubject(async () => bootAgent(definition, scope), scope).agent.request([job.journey.prompt, reach?.directions].filter(Boolean).join('\n\n'));
 	}
@@ -148,7 +159,10 @@ class Attempt {
 			new Promise<never>((_resolve, reject) => {
 				setTimeout(reject, longestGradingMs / 2, new Error('it does not answer')).unref();
 			}),
-		]).catch((error: unknown) => [`Expected the app's screen, but it cannot be read: ${firstLine(error)}`]);
+		]).catch((error: unknown) => {
+			passOnFault(error);
+			return [`Expected the app's screen, but it cannot be read: ${firstLine(error)}`];
+		});
 		if (unmet.length > 0 && app.ending) {
 			// The agent may have caused it, so it is not redone.
 			throw new TrialFault({kind: 'unproven', cause: 'subject', message: `The app exited with code ${app.ending.exitCode} during the attempt.\n${app.ending.stdout}`.trim()});

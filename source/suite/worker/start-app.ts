@@ -15,12 +15,12 @@ export type RunningApp = {
 	ending?: ExecResult;
 };
 
-export type AppPlace = {root: string; answers: string[]; sandbox: SandboxKind; timeoutMs: number};
+export type AppPlace = {root: string; sealed: string[]; sandbox: SandboxKind; timeoutMs: number};
 
 const longestStartMs = 120_000;
 
-/** Starts an app as its author would, except that it cannot see the suite: a development server would serve it to the agent. */
-export async function startApp({start, url: template}: App, {root, answers, sandbox, timeoutMs}: AppPlace): Promise<RunningApp> {
+/** Starts an app as its author would, except that it cannot see the suite or .env: a development server would serve them to the agent. */
+export async function startApp({start, url: template}: App, {root, sealed, sandbox, timeoutMs}: AppPlace): Promise<RunningApp> {
 	const port = await freePort();
 	const url = template === undefined ? undefined : new URL(withPort(template, port));
 	const isLocal = url && /^(?:localhost|127\.0\.0\.1|\[::1])$/.test(url.hostname);
@@ -37,7 +37,7 @@ export async function startApp({start, url: template}: App, {root, answers, sand
 		cwd: root, env: {PORT: String(app.localPort ?? port)}, merge: true, outputBytes: 2000,
 	};
 	const watch = async (): Promise<void> => {
-		const result = await runCommand(veiled(start, answers, sandbox), options);
+		const result = await runCommand(veiled(start, sealed, sandbox), options);
 		// A clean exit may have left a daemon behind.
 		app.ending = result.exitCode === 0 ? undefined : result;
 	};
