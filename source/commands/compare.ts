@@ -5,7 +5,7 @@ import {joinSections} from '../reports/sections/section.js';
 import {compareCells, type Comparison} from '../results/comparison.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
-import {safeJson} from '../support/safe-text.js';
+import {safeJson, safeLine} from '../support/safe-text.js';
 import type {Action} from './commands.js';
 import {readDestinations, writeFiles} from './destinations.js';
 import {outputWidth, printProblem} from './output.js';
@@ -19,37 +19,46 @@ const compare: Action = async ([a, b], flags) => {
 		throw new InputError('--fail-if-worse needs a score that is a boolean or a number.');
 	}
 
+	if (flags.failIfWorse && comparisons.some(({a, b}) => a.run === b.run && a.cell === b.cell)) {
+		throw new InputError(`"${a}" and "${b}" are both run ${comparisons[0]!.a.run}, which cannot be worse than itself.`);
+	}
+
+	const leftOut = Object.entries({A: onlyInA, B: onlyInB}).filter(([, cells]) => cells.length > 0).map(([side, cells]) => `Only in ${side}, and so not compared: ${cells.join(', ')}.`);
 	const render = async (format: typeof destinations.screen, width: number): Promise<string> => {
 		if (format === 'markdown') {
 			const {comparisonMarkdown} = await import('../reports/formats/markdown.js');
-			return comparisons.map(comparison => comparisonMarkdown(comparison)).join('\n');
+			return comparisons.map((comparison, index) => comparisonMarkdown(comparison, index === 0 ? leftOut : [])).join('\n');
 		}
 
 		return (format === 'text'
-			? joinSections(comparisons.map((comparison, index) => [...(index > 0 ? ['─'.repeat(Math.min(width, 80))] : []), ...comparisonLines(comparison, width)])).join('\n')
+			? joinSections([
+				...comparisons.map((comparison, index) => [...(index > 0 ? ['─'.repeat(Math.min(width, 80))] : []), ...comparisonLines(comparison, width)]),
+				// On a screen, the warning has said it.
+				Number.isFinite(width) ? [] : leftOut.map(line => safeLine(line)),
+			]).join('\n')
 			: safeJson({
 				format: journalFormat, comparisons, onlyInA, onlyInB,
 			})) + '\n';
 	};
 
-	for (const [side, cells] of Object.entries({A: onlyInA, B: onlyInB}).filter(([, cells]) => cells.length > 0)) {
-		printProblem('warning', `Only in ${side}, and so not compared: ${cells.join(', ')}.`);
+	for (const line of leftOut) {
+		printProblem('warning', line);
 	}
 
 	process.stdout.write(await render(destinations.screen, outputWidth()));
 	await writeFiles(destinations, render);
-	return flags.failIfWorse ? gateCode(comparisons) : exitCodes.fine;
+	return flags.failIfWorse ? gateCode(comparisons, onlyInA) : exitCodes.fine;
 };
 
 /** A comparison that could not have shown "worse" does not pass for "not worse". */
-function gateCode(comparisons: Comparison[]): number {
+function gateCode(comparisons: Comparison[], onlyInA: string[]): number {
 	if (comparisons.some(({measures}) => measures[0]!.verdict === 'worse')) {
 		return exitCodes.gateFailed;
 	}
 
 	const isInDoubt = ({a, b, measures: [score]}: Comparison): boolean => !a.isWhole || !b.isWhole || !score!.difference?.interval || score!.mayBeWorse;
-	if (comparisons.some(comparison => isInDoubt(comparison))) {
-		printProblem('error', '--fail-if-worse cannot clear B: a side is incomplete, too little was scored, or only unscored trials keep B from being worse.');
+	if (onlyInA.length > 0 || comparisons.some(comparison => isInDoubt(comparison))) {
+		printProblem('error', '--fail-if-worse cannot clear B: a side is incomplete or lacks a cell, too little was scored for a loss to show, or only unscored trials keep B from being worse.');
 		return exitCodes.broken;
 	}
 

@@ -13,6 +13,9 @@ export type Format = keyof typeof extensions;
 
 export type Destinations<Known extends Format = Format> = {screen: Known; files: Array<{file: string; format: Known}>};
 
+// No report belongs in one of these, and a slip of the shell's completion would destroy it.
+const notReports = /^(?:journal\.jsonl|transcript\.jsonl|package(?:-lock)?\.json|tsconfig\.json|\.env|.*\.[cm]?[jt]sx?)$/i;
+
 export const allFormats = Object.keys(extensions) as Format[];
 
 /** `--format` is of the files where there are any, else of the screen. Checked first, so that no run ends with nowhere to report to. */
@@ -39,6 +42,10 @@ export function readDestinations<Known extends Format>({json, format, output = [
 
 function checkWritable(file: string): void {
 	try {
+		if (notReports.test(path.basename(file))) {
+			throw new Error('a report must not replace a run\'s record or a bench\'s own files.');
+		}
+
 		let nearest = path.resolve(file);
 		while (!fs.existsSync(nearest)) {
 			nearest = path.dirname(nearest);
@@ -55,9 +62,18 @@ function checkWritable(file: string): void {
 }
 
 export async function writeFiles<Known extends Format>({files}: Destinations<Known>, render: (format: Known, width: number) => Promise<string>): Promise<void> {
+	const problems: string[] = [];
 	for (const {file, format} of files) {
 		const report = await render(format, Number.POSITIVE_INFINITY);
-		fs.mkdirSync(path.dirname(file), {recursive: true});
-		fs.writeFileSync(file, format === 'text' ? stripVTControlCharacters(report) : report);
+		try {
+			fs.mkdirSync(path.dirname(file), {recursive: true});
+			fs.writeFileSync(file, format === 'text' ? stripVTControlCharacters(report) : report);
+		} catch (error) {
+			problems.push(`--output ${file} could not be written: ${messageOf(error)}`);
+		}
+	}
+
+	if (problems.length > 0) {
+		throw new InputError(problems.join('\n'));
 	}
 }

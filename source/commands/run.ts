@@ -95,10 +95,12 @@ async function runToTheEnd(prepared: PreparedRun, destinations: Destinations, in
 	stopLines?.();
 	await printResult(run, destinations.screen, 'brief');
 	if (saved.status === 'rejected') {
-		throw saved.reason as Error;
+		printProblem('error', messageOf(saved.reason));
 	}
 
-	return exitCodeOf(run.state);
+	// A failed gate or an interruption matters more than a report, which can be made again.
+	const code = exitCodeOf(run.state);
+	return code === exitCodes.fine && saved.status === 'rejected' ? exitCodes.broken : code;
 }
 
 function showLines(run: Run, write: (line: string) => void): () => void {

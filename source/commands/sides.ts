@@ -35,6 +35,10 @@ function sideNamed(name: string, run: string | undefined): Named {
 		return {state, cell: cellNamed(state.plan, name)};
 	});
 	if (!(asCell instanceof InputError) && asCell.state.plan.cells[asCell.cell]!.id === name) {
+		if (fs.existsSync(name) && !(attempt(() => chooseRun(name)) instanceof InputError)) {
+			throw new InputError(`"${name}" is both a cell and a folder of runs. Write ./${name} for the folder, or ${asCell.state.id}:${name} for the cell.`);
+		}
+
 		return asCell;
 	}
 

@@ -1,17 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
 import type {AppOptions} from '../app/show-app.js';
 import {AttachedRun} from '../control/attached-run.js';
 import {liveRuns} from '../control/live-runs.js';
+import {liveOwner} from '../journal/owner.js';
 import {printProgress} from '../reports/plain-progress.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {exitCodeOf} from '../results/exit-code.js';
+import {InputError} from '../support/input-error.js';
 import {chooseLiveRuns, chooseRun, runsHere} from './choose-run.js';
 import type {Action} from './commands.js';
 import {hasTerminal, print} from './output.js';
 import {printResult} from './print-result.js';
 
 const watch: Action = async ([name], {plain}) => {
-	const live = name === undefined && runsHere().length === 0 ? liveRuns() : chooseLiveRuns(name);
-	return watchRun(live.at(-1) ?? chooseRun(name), hasTerminal() && !plain ? {} : undefined);
+	const isInApp = hasTerminal() && !plain;
+	// A person sees which run was picked. A script would take another job's exit code for its own.
+	const live = isInApp && name === undefined && runsHere().length === 0 ? liveRuns() : chooseLiveRuns(name);
+	if (!isInApp && live.length > 1) {
+		throw new InputError(`Several runs are going. Name one: ${live.map(run => path.basename(run)).join(', ')}.`);
+	}
+
+	return watchRun(live.at(-1) ?? chooseRun(name), isInApp ? {} : undefined);
 };
 
 /** In the app, or with no options for it as plain lines. Gives the run's own exit code once it has ended. */
@@ -34,6 +45,7 @@ export async function watchRun(directory: string, app: AppOptions | undefined): 
 }
 
 async function followInLines(run: AttachedRun): Promise<void> {
+	const runner = liveOwner(run.directory);
 	if (run.state.status === 'running') {
 		const stop = printProgress(run, print);
 		await new Promise<void>(resolve => {
@@ -45,6 +57,12 @@ async function followInLines(run: AttachedRun): Promise<void> {
 		});
 		stop();
 		print('');
+	}
+
+	// The runner lets go once it has written its reports, which the caller may be about to read.
+	const isStillOwned = (): boolean => runner !== undefined && fs.existsSync(run.directory) && liveOwner(run.directory)?.identity === runner.identity;
+	while (isStillOwned()) {
+		await delay(20);
 	}
 }
 

@@ -1,9 +1,10 @@
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import process from 'node:process';
 import {liveOwner} from '../journal/owner.js';
-import {InputError} from '../support/input-error.js';
+import {codeOf, InputError} from '../support/input-error.js';
 
 // The shortest limit among the systems that we run on, which is macOS's.
 const longestSocketPath = 103;
@@ -53,8 +54,7 @@ export function liveRuns(): string[] {
 			if (run) {
 				runs.push(run);
 			} else {
-				fs.rmSync(link, {force: true});
-				fs.rmSync(link.replace(/run$/, 'sock'), {force: true});
+				clearIfDead(link);
 			}
 		}
 	} catch {
@@ -62,6 +62,17 @@ export function liveRuns(): string[] {
 	}
 
 	return runs.toSorted((a, b) => path.basename(a).localeCompare(path.basename(b)));
+}
+
+/** A run's folder may have moved under a runner that still listens, so only the socket can tell. */
+function clearIfDead(link: string): void {
+	const socket = link.replace(/run$/, 'sock');
+	const probe = net.connect(socket, () => probe.destroy()).on('error', error => {
+		if (codeOf(error) === 'ECONNREFUSED' || codeOf(error) === 'ENOENT') {
+			fs.rmSync(link, {force: true});
+			fs.rmSync(socket, {force: true});
+		}
+	});
 }
 
 function runBehind(link: string): string | undefined {

@@ -3,7 +3,10 @@ import path from 'node:path';
 import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
 import {ancestorsOf, shownPath} from '../support/paths.js';
-import {journalFile, runsDirectory} from './layout.js';
+import {
+	isRunId, journalFile, runsDirectory, timeInId,
+} from './layout.js';
+import {LineReader} from './line-reader.js';
 
 /** Where a folder keeps its runs: a bench, under .bench; a download from CI, in itself. */
 export function runsFolderOf(root: string): string {
@@ -18,7 +21,22 @@ export function runsIn(folder: string): string[] {
 
 /** Oldest first. */
 export function listRuns(root: string): string[] {
-	return isRun(root) ? [root] : runsIn(runsFolderOf(root));
+	const runs = isRun(root) ? [root] : runsIn(runsFolderOf(root));
+	return runs.map(run => ({run, age: ageOf(run)})).toSorted((a, b) => Number(a.age > b.age) - Number(a.age < b.age)).map(({run}) => run);
+}
+
+/** A folder that was renamed, as a baseline is, sorts by when its run began. One that cannot be read is never the latest. */
+function ageOf(run: string): string {
+	if (isRunId(path.basename(run))) {
+		return path.basename(run);
+	}
+
+	try {
+		const [first] = new LineReader(journalFile(run)).newLines();
+		return timeInId((JSON.parse(first!) as {at: number}).at);
+	} catch {
+		return '';
+	}
 }
 
 /** The nearest folder, from this one up, that has stored runs. */

@@ -10,6 +10,12 @@ export const transcriptFile = (tryFolder: string): string => path.join(tryFolder
 
 /** The UTC time to the millisecond, so that ids sort by age, and a random tail against other machines' runs. */
 export function newRunId(): string {
-	const [date, time] = new Date().toISOString().replaceAll(/[-:.Z]/g, '').split('T') as [string, string];
-	return `${date}-${time.slice(0, 6)}-${time.slice(6)}${randomBytes(2).toString('hex')}`;
+	return timeInId(Date.now()) + randomBytes(2).toString('hex');
 }
+
+export function timeInId(at: number): string {
+	const [date, time] = new Date(at).toISOString().replaceAll(/[-:.Z]/g, '').split('T') as [string, string];
+	return `${date}-${time.slice(0, 6)}-${time.slice(6)}`;
+}
+
+export const isRunId = (name: string): boolean => /^\d{8}-\d{6}-\d{3}[\da-f]{4}$/.test(name);

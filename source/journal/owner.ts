@@ -8,6 +8,9 @@ import {codeOf, InputError} from '../support/input-error.js';
 export type Owner = {pid: number; identity: string};
 
 const takenOver = 'Another process has just taken over this run.';
+// A process on another host or in another container cannot be looked up, so an owner keeps its claim fresh.
+const heartbeatMs = 2000;
+const staleAfterMs = 15_000;
 
 /**
 Makes this process the run's one writer, and returns the way to let go.
@@ -19,7 +22,8 @@ export function claimRun(runDirectory: string): () => void {
 	const last = lastClaim(runDirectory);
 	const owner = ownerOf(runDirectory, last);
 	if (owner) {
-		throw new InputError(`This run is still going, in process ${owner.pid}.`);
+		const elsewhere = ` on another host or in another container. If that has just died, try again in ${staleAfterMs / 1000} seconds`;
+		throw new InputError(`This run is still going, in process ${owner.pid}${isFromHere(owner.identity) ? '' : elsewhere}.`);
 	}
 
 	const claim = claimFile(runDirectory, last + 1);
@@ -29,7 +33,11 @@ export function claimRun(runDirectory: string): () => void {
 		throw codeOf(error) === 'EEXIST' ? new InputError(takenOver) : error;
 	}
 
+	const heartbeat = setInterval(() => {
+		fs.lutimes(claim, new Date(), new Date(), () => undefined);
+	}, heartbeatMs).unref();
 	const release = (): void => {
+		clearInterval(heartbeat);
 		fs.rmSync(claim, {force: true});
 	};
 
@@ -58,9 +66,13 @@ function claimsOn(runDirectory: string): number[] {
 
 function ownerOf(runDirectory: string, claim: number): Owner | undefined {
 	try {
-		const [pid, ...rest] = fs.readlinkSync(claimFile(runDirectory, claim)).split(' ');
+		const file = claimFile(runDirectory, claim);
+		const [pid, ...rest] = fs.readlinkSync(file).split(' ');
 		const identity = rest.join(' ');
-		return identity === identityOf(Number(pid), runDirectory) ? {pid: Number(pid), identity} : undefined;
+		const isAlive = isFromHere(identity)
+			? identity === identityOf(Number(pid), runDirectory)
+			: rest.at(-1) === String(fs.statSync(runDirectory).ino) && Math.abs(Date.now() - fs.lstatSync(file).mtimeMs) < staleAfterMs;
+		return isAlive ? {pid: Number(pid), identity} : undefined;
 	} catch {
 		// No claim, or no such process.
 		return undefined;
@@ -69,9 +81,15 @@ function ownerOf(runDirectory: string, claim: number): Owner | undefined {
 
 /** Pids are reused and run folders are copied, so a claim names the process's birth and the folder too. */
 function identityOf(pid: number, runDirectory: string): string {
-	// Linux counts a birth from its boot. Elsewhere it is a date, and a laptop's host name changes with its network.
-	return [process.platform === 'linux' ? os.hostname() : '', birthOf(pid), fs.statSync(runDirectory).ino].join(' ');
+	return [placeOfPids(), birthOf(pid), fs.statSync(runDirectory).ino].join(' ');
 }
+
+/** Linux counts a birth from its boot. Elsewhere it is a date, and a laptop's host name changes with its network. */
+function placeOfPids(): string {
+	return process.platform === 'linux' ? `${os.hostname()},${fs.readlinkSync('/proc/self/ns/pid')}` : '';
+}
+
+const isFromHere = (identity: string): boolean => identity.startsWith(`${placeOfPids()} `);
 
 function birthOf(pid: number): string {
 	if (process.platform !== 'linux') {

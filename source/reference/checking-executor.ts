@@ -7,7 +7,7 @@ import type {
 } from '../runner/executor.js';
 import {brokenFault, solutionName, type Solution} from './solutions.js';
 
-type Leg = {remains: Remains; observations: Map<string, Observation>; failure?: Fault};
+type Leg = {remains: Remains; observations: Map<string, Observation>; failure?: Fault; goalNote?: string};
 
 const nothingLeft: Remains = {keepEvidence: async () => undefined};
 
@@ -45,13 +45,13 @@ async function check(inner: Executor, assignment: Assignment, link: ExecutionLin
 		}
 	}
 
-	const {remains, observations, failure} = await runLeg(inner, assignment, link, 'reference');
+	const {remains, observations, failure, goalNote} = await runLeg(inner, assignment, link, 'reference');
 	for (const [name, value] of observations) {
 		link.observed(name, value);
 	}
 
 	if (failure ?? !passes(score, observations.get(score.name))) {
-		link.fail(brokenFault(`the reference does not pass.${failure ? ` ${failure.message}` : ''}`));
+		link.fail(brokenFault(`the reference does not pass. ${failure?.message ?? goalNote ?? ''}`.trimEnd()));
 	}
 
 	return remains;
@@ -64,6 +64,10 @@ async function runLeg(inner: Executor, assignment: Assignment, link: ExecutionLi
 	const own: Partial<ExecutionLink> = {
 		signal: AbortSignal.any([link.signal, ending.signal]),
 		observed: (name, value) => leg.observations.set(name, value),
+		record(entry) {
+			leg.goalNote = entry.kind === 'note' && entry.topic === 'goal' ? entry.text : leg.goalNote;
+			link.record(entry);
+		},
 		attached(attachment) {
 			link.attached({...attachment, name: path.join(folder, attachment.name), file: path.join(folder, attachment.file)});
 		},

@@ -26,7 +26,7 @@ export type MeasureComparison = Verdict & {
 	pairedTasks: number;
 	droppedTasks: number;
 	difference: Difference | null;
-	/** B is clearly worse on the trials that were scored, or would be if the unscored ones of both sides had failed. */
+	/** B is clearly worse on the scored trials, or would be if both sides' unscored ones had failed, or lost where no loss could be clear. */
 	mayBeWorse: boolean;
 };
 
@@ -97,6 +97,8 @@ function compareMeasure(measure: Measure, sideA: Side, sideB: Side, tasks: Array
 	const isWorseIfFailed = worst === undefined
 		? b.missing * a.n > a.missing * b.n
 		: leaningOf(measure, differenceOf(pairsOf(({values, unscored}) => [...values, ...Array.from({length: unscored}, () => worst)]))) === 'worse';
+	const hasLost = (difference?.mean ?? 0) * (measure.objective === 'maximize' ? 1 : -1) < -1e-12;
+	const isTooSmallToTell = worst !== undefined && leaningOf(measure, differenceOf(pairs.map(({before, after}) => ({before, after: after.map(() => Number(worst))})))) !== 'worse';
 	return {
 		measure,
 		a,
@@ -105,7 +107,7 @@ function compareMeasure(measure: Measure, sideA: Side, sideB: Side, tasks: Array
 		droppedTasks: tasks.length - pairs.length,
 		difference,
 		...judge(measure, difference, a, b),
-		mayBeWorse: isWorseIfFailed || leaningOf(measure, difference) === 'worse',
+		mayBeWorse: isWorseIfFailed || (hasLost && isTooSmallToTell) || leaningOf(measure, difference) === 'worse',
 	};
 }
 

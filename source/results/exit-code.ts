@@ -17,8 +17,7 @@ export function exitCodeOf(state: RunState): number {
 
 	const gates = testGates(state);
 	if (gates.length > 0) {
-		// A run still going has not yet shown that its gates hold.
-		return state.status !== 'running' && gates.every(({holds}) => holds) ? exitCodes.fine : exitCodes.gateFailed;
+		return gates.every(({holds}) => holds) ? exitCodes.fine : exitCodes.gateFailed;
 	}
 
 	const isCheckUnfinished = state.plan.isReference && state.status !== 'running' && verdictsOf(state).some(({verdict}) => verdict === 'unchecked');

@@ -26,13 +26,13 @@ export function checkGates(gates: Gate[], measures: Measure[]): void {
 	}
 }
 
-/** Every gate, for every cell. */
+/** Every gate, for every cell. A run still going has not yet shown that any holds. */
 export function testGates(state: RunState): GateResult[] {
 	return state.plan.settings.gates.flatMap(gate => state.plan.cells.map(({id}, index) => {
 		const {bounds, mean, missing} = summarizeCell(state, index).measures[gate.measure]!;
 		const tested = bounds?.[gate.side === 'min' ? 0 : 1] ?? (missing > 0 ? null : mean);
 		// The slack is for a mean that equals its limit, but for the rounding of floats.
-		const holds = tested !== null && (gate.side === 'min' ? tested - gate.value : gate.value - tested) >= -1e-12;
+		const holds = state.status !== 'running' && tested !== null && (gate.side === 'min' ? tested - gate.value : gate.value - tested) >= -1e-12;
 		return {
 			...gate, cell: id, tested, holds,
 		};

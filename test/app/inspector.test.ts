@@ -25,7 +25,7 @@ test.serial('a live transcript streams, folds its tool calls, stays put when scr
 	terminal.press(`/449${keys.enter}`);
 	await terminal.sees(/│ 448\n ▌ +│ 449/);
 	terminal.press(keys.enter);
-	await terminal.sees(/▌ +▸ ✓ .* 400 401/);
+	await terminal.sees(/▌ +▸ result .* 400 401/);
 	terminal.press(`/STEP${keys.enter}nN`);
 	await terminal.sees(/▌ +Step 5\./);
 	terminal.press(`/nowhere${keys.enter}`);

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import test from 'ava';
 import {cli, temporaryFolder} from '../helpers/bench.js';
 import {eventsOf, storeRun, times} from '../helpers/runs.js';
@@ -51,6 +52,31 @@ test('--fail-if-worse does not clear a side that broke, or that timed out where 
 test('--fail-if-worse clears a side that times out no more than the other', async t => {
 	const compare = withRuns(t, {main: [{a: passing(80, null)}], next: [{a: passing(80, null).toReversed()}]});
 	t.like(await compare('main', 'next', '--fail-if-worse'), {exitCode: 0});
+});
+
+test('--fail-if-worse does not clear a loss where no loss could show, a missing cell, or a run against itself', async t => {
+	const compare = withRuns(t, {main: [{a: [[1], [1]], b: [[1], [1]]}], lost: [{a: [[0], [0]], b: [[1], [1]]}], level: [{a: [[1], [1]], b: [[1], [1]]}], fewer: [{a: [[1], [1]]}]});
+	t.like(await compare('main', 'level', '--fail-if-worse'), {exitCode: 0});
+	t.like(await compare('main', 'lost', '--fail-if-worse'), {exitCode: 3});
+	t.like(await compare('main', 'main', '--fail-if-worse'), {exitCode: 2});
+	const {exitCode, stdout} = await compare('main', 'fewer', '--fail-if-worse', '--format', 'markdown');
+	t.is(exitCode, 3);
+	t.regex(stdout, /Only in A, and so not compared: b/);
+});
+
+test('the latest run is the one that began last, whatever its folder is called', async t => {
+	const compare = withRuns(t, {baseline: [{a: passing(50)}, {at: Date.UTC(2026, 0)}], '20260909-181600-000aaaa': [{a: passing(58)}]});
+	const {comparisons} = JSON.parse((await compare('baseline', 'latest', '--json')).stdout);
+	t.is(comparisons[0].b.run, '20260909-181600-000aaaa');
+});
+
+test('a name that is both a cell and a folder of runs is refused, and a report never replaces a journal', async t => {
+	const cwd = temporaryFolder(t);
+	storeRun(cwd, eventsOf({baseline: passing(50), next: passing(50)}));
+	storeRun(path.join(cwd, 'baseline'), eventsOf({baseline: passing(90), next: passing(90)}, {id: 'old'}));
+	t.regex((await cli(['compare', 'baseline', 'next'], {cwd})).stderr, /both a cell and a folder of runs/);
+	t.regex((await cli(['result', '--json', '--output', 'baseline/.bench/runs/old/journal.jsonl'], {cwd})).stderr, /must not replace/);
+	t.like(await cli(['compare', './baseline', 'latest'], {cwd}), {exitCode: 0});
 });
 
 test('two runs are compared cell by cell, and a cell that only one has is named', async t => {

@@ -46,9 +46,26 @@ test.serial('a detached run outlives its terminal, keeps a log, writes its repor
 	const {stdout, exitCode} = await watching;
 	t.regex(stdout, /\[1\/1] ✓[^]*gate fails/);
 	t.is(exitCode, 1);
-	await until(() => fs.readFileSync(bench.runFile('runner.log'), 'utf8').includes('1 of 1 trial scored'));
 	t.regex(fs.readFileSync(path.join(bench.root, 'out/report.md'), 'utf8'), /gate fails/);
+	await until(() => fs.readFileSync(bench.runFile('runner.log'), 'utf8').includes('1 of 1 trial scored'));
 	t.deepEqual(fs.readdirSync(bench.env.TRIALGRID_LIVE_DIR), []);
+});
+
+test.serial('a live run\'s gates are undecided, a script elsewhere is not handed it, and it can be commanded after its folder moves', async t => {
+	const bench = heldBench(t);
+	await detached(t, bench);
+	t.regex((await bench.cli('result', '--min', 'ok=0')).stdout, /gate undecided/);
+	const elsewhere = {cwd: temporaryFolder(t), env: bench.env};
+	t.like(await cli(['watch', '--plain'], elsewhere), {exitCode: 2});
+
+	const folder = path.dirname(bench.runFile('journal.jsonl'));
+	const moved = path.join(bench.root, 'moved');
+	fs.renameSync(folder, moved);
+	await cli(['result', 'no-such-run'], elsewhere);
+	const isListening = fs.readdirSync(bench.env.TRIALGRID_LIVE_DIR).some(name => name.endsWith('.sock'));
+	fs.renameSync(moved, folder);
+	t.true(isListening);
+	t.like(await bench.cli('abort', '--all'), {exitCode: 0});
 });
 
 test.serial('--detach reports a mistake itself, with exit code 2', async t => {

@@ -76,6 +76,14 @@ test('--output writes each file as its extension says, and a place that cannot b
 	t.regex(read('summary'), /^## bench/);
 });
 
+test('CSV: the costs of a retried trial add up to the run\'s', t => {
+	const [started, ...failed] = eventsOf({a: [['boot']]}).slice(0, -1);
+	const retried = eventsOf({a: [[1]]}, {usd: {a: 0.02}}).slice(1).map(event => event.call ? {...event, call: 2} : event);
+	t.like(rowsOf(resultCsv(replayed([started, ...failed, ...retried])))[0], {
+		tries: '2', cost_usd: '0.02', earlier_cost_usd: '0.01', judge_cost_usd: '0',
+	});
+});
+
 test('CSV: text cannot be a formula, a negative number stays a number, and unknown is empty', t => {
 	const events = eventsOf({'=cmd|calc': [[{resolved: true, gain: -2}], [null]]}, {
 		tasks: [' \t@SUM(A1)', '-1+1, "quoted"'], usd: {'=cmd|calc': null}, measures: [resolved, {name: 'gain', type: 'number', objective: 'maximize'}],

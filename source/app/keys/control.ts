@@ -32,6 +32,17 @@ function ask(app: AppState, text: string, command: Command): Change {
 	return obstacle ? {notice: obstacle} : {chosen: selected(app), question: {text, command}};
 }
 
+// Another process's run shows a change only once its journal has it, and a key repeats faster than that.
+const echoMs = 500;
+const askedConcurrency = new WeakMap<RunFeed, {value: number; at: number}>();
+
+function nextConcurrency(feed: RunFeed, step: number): number {
+	const asked = askedConcurrency.get(feed);
+	const value = clamp((asked && Date.now() - asked.at < echoMs ? asked.value : feed.state.plan.settings.concurrency) + step, 1, limits.concurrency);
+	askedConcurrency.set(feed, {value, at: Date.now()});
+	return value;
+}
+
 const retryOf = (app: AppState): Command => ({type: 'retry', trials: [trialId(selected(app))]});
 
 export const abortBinding: Binding = {
@@ -89,7 +100,7 @@ export const controlBindings: Binding[] = [
 		help: 'Run one more trial at once, or one fewer',
 		hint: ({inspector, view}) => !inspector && view === 'live' ? 'at once' : undefined,
 		act({feed}, key) {
-			const value = clamp(feed.state.plan.settings.concurrency + (key === '-' ? -1 : 1), 1, limits.concurrency);
+			const value = nextConcurrency(feed, key === '-' ? -1 : 1);
 			return send(feed, {type: 'concurrency', value}, `${plural(value, 'trial')} at once.${feed.state.running.size > value ? ' Those running go on.' : ''}`);
 		},
 	},

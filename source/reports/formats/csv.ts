@@ -1,13 +1,17 @@
 import {stringify} from 'csv-stringify/sync';
+import {roundUsd} from '../../results/spend.js';
 import type {RunState} from '../../results/state.js';
+import {sum} from '../../results/statistics.js';
 import {safeLine} from '../../support/safe-text.js';
 import {resultJson} from '../json.js';
+
+const totalUsd = (costs: Array<number | null>): number | null => costs.includes(null) ? null : roundUsd(sum(costs as number[]));
 
 /** One row a trial. Each repeats its cell's count and bounds, so that no sheet made from it can lose them. */
 export function resultCsv(state: RunState): string {
 	const {run, cells, trials, measures} = resultJson(state);
 	const cellsById = new Map(cells.map(cell => [cell.id, cell]));
-	const rows = trials.map(({id, cell, task, attempt, status, fault, observations, physics}) => {
+	const rows = trials.map(({id, cell, task, attempt, status, fault, observations, physics, judge, unsettledUsd, earlierTries}) => {
 		const {coverage, measures: summaries, axes} = cellsById.get(cell)!;
 		const score = measures[0] && summaries[measures[0].name];
 		return {
@@ -28,6 +32,10 @@ export function resultCsv(state: RunState): string {
 			input_tokens: physics.tokens.input,
 			output_tokens: physics.tokens.output,
 			cost_usd: physics.costUsd,
+			judge_cost_usd: judge ? judge.costUsd : 0,
+			tries: earlierTries.length + Number(status !== 'pending'),
+			earlier_cost_usd: totalUsd(earlierTries.flatMap(earlier => [earlier.physics.costUsd, earlier.judge ? earlier.judge.costUsd : 0])),
+			unsettled_usd: totalUsd([unsettledUsd, ...earlierTries.map(earlier => earlier.unsettledUsd)]),
 			engine_calls: physics.engineCalls,
 			tool_calls: physics.toolCalls,
 			errors: physics.errors,

@@ -52,7 +52,7 @@ export function resultMarkdown(state: RunState): string {
 	]);
 }
 
-export function comparisonMarkdown(comparison: Comparison): string {
+export function comparisonMarkdown(comparison: Comparison, leftOut: string[] = []): string {
 	return documentOf([
 		heading(2, 'B against A'),
 		...list([`A: ${sideText(comparison.a)}`, `B: ${sideText(comparison.b)}`]),
@@ -60,6 +60,6 @@ export function comparisonMarkdown(comparison: Comparison): string {
 		heading(3, 'Cost'),
 		...paragraph(costChangeText(comparison)),
 		...(comparison.flipped.length > 0 ? [heading(3, 'Tasks that flipped'), ...paragraph(flippedNote(comparison)), table(flippedColumns(comparison))] : []),
-		...comparisonCaveats(comparison).flatMap(caveat => paragraph(caveat)),
+		...[...comparisonCaveats(comparison), ...leftOut].flatMap(caveat => paragraph(caveat)),
 	]);
 }

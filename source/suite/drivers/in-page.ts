@@ -34,8 +34,7 @@ type Page = {
 	location: {href: string};
 	scrollX: number;
 	scrollY: number;
-	innerWidth: number;
-	innerHeight: number;
+	visualViewport: {width: number; height: number};
 	getComputedStyle: (element: PageElement) => Style;
 	trialgridElements: PageElement[];
 };
@@ -93,7 +92,7 @@ export function lookAtPage(): Screen {
 	}
 
 	const window: Box = {
-		left: 0, top: 0, right: page.innerWidth, bottom: page.innerHeight,
+		left: 0, top: 0, right: page.visualViewport.width, bottom: page.visualViewport.height,
 	};
 	const everywhere: Box = {
 		left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity,
