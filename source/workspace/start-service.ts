@@ -22,7 +22,7 @@ export async function startService(command: string, options: ServiceOptions, {na
 
 	const sandbox = await sandboxes.open(name, cwd, mounts, {mayOfferPorts: true, network});
 	const running = sandbox.exec(command, {env: {...(port && {PORT: String(port)}), ...options.env}, merge: true, outputBytes: 4000});
-	running.then(onExit).catch(() => undefined); // eslint-disable-line promise/prefer-await-to-then
+	running.then(onExit).catch(() => undefined);
 	if (port === undefined) {
 		return {port, url: '', hostUrl: ''};
 	}

@@ -55,7 +55,9 @@ test('--fail-if-worse clears a side that times out no more than the other', asyn
 });
 
 test('--fail-if-worse does not clear a loss where no loss could show, a missing cell, or a run against itself', async t => {
-	const compare = withRuns(t, {main: [{a: [[1], [1]], b: [[1], [1]]}], lost: [{a: [[0], [0]], b: [[1], [1]]}], level: [{a: [[1], [1]], b: [[1], [1]]}], fewer: [{a: [[1], [1]]}]});
+	const compare = withRuns(t, {
+		main: [{a: [[1], [1]], b: [[1], [1]]}], lost: [{a: [[0], [0]], b: [[1], [1]]}], level: [{a: [[1], [1]], b: [[1], [1]]}], fewer: [{a: [[1], [1]]}],
+	});
 	t.like(await compare('main', 'level', '--fail-if-worse'), {exitCode: 0});
 	t.like(await compare('main', 'lost', '--fail-if-worse'), {exitCode: 3});
 	t.like(await compare('main', 'main', '--fail-if-worse'), {exitCode: 2});

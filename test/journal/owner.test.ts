@@ -55,7 +55,9 @@ test('a writer whose journal was taken over writes no more', t => {
 	frozen.append(event);
 	const file = path.join(directory, 'journal.jsonl');
 	new JournalWriter(directory, fs.statSync(file).size).append(event);
-	t.throws(() => frozen.append(event), {message: /another process has written/});
+	t.throws(() => {
+		frozen.append(event);
+	}, {message: /another process has written/});
 	t.is(fs.readFileSync(file, 'utf8').trim().split('\n').length, 3);
 });
 

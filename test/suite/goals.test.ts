@@ -8,7 +8,8 @@ test('text matches whole words', t => {
 		t.true(hasWords(text, words), text);
 	}
 
-	for (const [text, words] of [['12 items', '2 items'], ['1.2 items', '2 items'], ['1,002 items', '002 items'], ['$12.50', '$12'], ['-5 credits', '5 credits'], ['1 items', '1 item'], ['Cafés', 'Café'], ['a+b', 'a.b']]) {
+	const numbers = [['12 items', '2 items'], ['1.2 items', '2 items'], ['1,002 items', '002 items'], ['$12.50', '$12'], ['-5 credits', '5 credits']];
+	for (const [text, words] of [...numbers, ['1 items', '1 item'], ['Cafés', 'Café'], ['a+b', 'a.b']]) {
 		t.false(hasWords(text, words), text);
 	}
 });

@@ -153,7 +153,8 @@ export function lookAtPage(): Screen {
 		const area = {fixed: window, absolute: around.absoluteArea}[style.position] ?? around.area;
 		const isVisible = style.display === 'contents' ? style.visibility === 'visible' : isShown(element, area);
 		// A styled checkbox is hidden behind its label, which is what a person sees and taps.
-		const face = isVisible ? element : [...(/^(?:checkbox|radio)$/.test(entry.role) && element.labels) || []].find(label => isShown(label, around.area));
+		const labels = /^(?:checkbox|radio)$/.test(entry.role) ? element.labels : undefined;
+		const face = isVisible ? element : [...labels ?? []].find(label => isShown(label, around.area));
 		if (face) {
 			elements.push(entry);
 			page.trialgridElements.push(face);

@@ -86,7 +86,8 @@ export class YamlFile {
 		} catch (error) {
 			const isBomb = /Excessive alias|circular/.test(messageOf(error));
 			const alias = /Unresolved alias.*: (\S+)$/.exec(messageOf(error))?.[1];
-			throw new InputError(`${alias ? this.#placeAt(this.#text.indexOf(`*${alias}`)) : shownPath(this.file)}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : messageOf(error)}`);
+			const place = alias ? this.#placeAt(this.#text.indexOf(`*${alias}`)) : shownPath(this.file);
+			throw new InputError(`${place}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : messageOf(error)}`);
 		}
 	}
 }
