@@ -49,8 +49,18 @@ export type MeteredEndpoint = {
 	google: {apiKey: string; httpOptions: {baseUrl: string}};
 };
 
+/** What a function is given where it talks with a simulated user. */
+export type Dialogue = {
+	/** The instructions and the policy. */
+	system: string;
+	/** What has been said before this prompt. */
+	messages: Array<{role: 'user' | 'assistant'; text: string}>;
+	/** `call` gives the text for the model, also where the tool fails. */
+	tools: Array<{name: string; description: string; parameters: Record<string, unknown>; call: (input: unknown) => string}>;
+};
+
 /** An agent of the author's own making. It is the author's code, and runs outside the sandbox. What it returns is its reply. */
-export type AgentFunction = (context: {prompt: string; workspace: Workspace; endpoint: MeteredEndpoint; task: string; attempt: number}) => unknown;
+export type AgentFunction = (context: {prompt: string; workspace: Workspace; endpoint: MeteredEndpoint; task: string; attempt: number; dialogue?: Dialogue}) => unknown;
 
 export type AgentDefinition = {kind: 'agent'} & (
 	| ({type: 'builtin'} & AgentOptions)

@@ -63,7 +63,7 @@ export const eventSchema = z.discriminatedUnion('type', [
 	event('call-reserved', {
 		trial: z.string(),
 		call: z.number(),
-		role: z.enum(['subject', 'judge']),
+		role: z.enum(['subject', 'judge', 'user', 'memory']),
 		model: z.string(),
 		usd: z.number().nullable(),
 		cap: z.number().optional(),
