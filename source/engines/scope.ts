@@ -7,6 +7,8 @@ export type TrialScope = {
 	meter: Meter;
 	/** The user's keys and addresses, as they were before the author's code ran. */
 	environment: NodeJS.ProcessEnv;
+	/** Set where the trial has no process of its own to be killed: it cuts off the calls in flight. */
+	signal?: AbortSignal;
 	task: string;
 	attempt: number;
 };
