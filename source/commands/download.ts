@@ -1,0 +1,67 @@
+import process from 'node:process';
+import {cachedDataFile} from '../datasets/download/cache.js';
+import {fetchDataset} from '../datasets/download/fetch-dataset.js';
+import {DownloadError} from '../datasets/download/host.js';
+import {progressDisplay} from '../datasets/download/progress.js';
+import {sourceOf, sources, type Source} from '../datasets/download/sources.js';
+import {exitCodes} from '../support/exit-codes.js';
+import {InputError} from '../support/input-error.js';
+import {print, printAside, printProblem} from './output.js';
+import {reportFailure} from './report-failure.js';
+
+const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Only the data file's path goes to standard output, so that a script can take it. */
+export async function download(name: string): Promise<number> {
+	const source = sourceOf(name);
+	if (!source) {
+		return reportFailure(new InputError(`There is no dataset "${name}" to download. There are: ${Object.keys(sources).join(', ')}.`));
+	}
+
+	const cached = cachedDataFile(name, process.env);
+	if (cached) {
+		printAside(`${name} is already downloaded.`);
+		print(cached);
+		return exitCodes.fine;
+	}
+
+	const interruption = new AbortController();
+	const interrupt = (): void => {
+		interruption.abort();
+	};
+
+	for (const signal of endingSignals) {
+		process.on(signal, interrupt);
+	}
+
+	try {
+		print(await fetchShown(name, source, interruption.signal));
+		return exitCodes.fine;
+	} catch (error) {
+		return reportEnd(error, interruption.signal);
+	} finally {
+		for (const signal of endingSignals) {
+			process.off(signal, interrupt);
+		}
+	}
+}
+
+async function fetchShown(name: string, source: Source, signal: AbortSignal): Promise<string> {
+	const display = progressDisplay(process.stderr, process.env);
+	printAside(`Downloading ${source.title} at ${source.revision.slice(0, 8)}. Licence: ${source.licence}.`);
+	return fetchDataset(name, source, {environment: process.env, signal, onProgress: display.show}).finally(display.clear);
+}
+
+function reportEnd(error: unknown, signal: AbortSignal): number {
+	if (signal.aborted) {
+		printAside('Interrupted. Nothing was kept.');
+		return exitCodes.interrupted;
+	}
+
+	if (error instanceof DownloadError) {
+		printProblem('error', `${error.message} Nothing was kept.`);
+		return exitCodes.broken;
+	}
+
+	return reportFailure(error);
+}
