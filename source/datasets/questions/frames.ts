@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import {anyRows, type Format} from '../readers/any-rows.js';
+import type {Row} from '../readers/row.js';
+import {judgedEvaluator} from '../scoring/judged-answer.js';
+import type {Evaluator, Loader} from '../types.js';
+import {columnPicker, hasColumn, labels} from './columns.js';
+import {filledText, parseRow} from './fields.js';
+
+const aliases = {Prompt: ['prompt'], Answer: ['answer'], reasoning_types: ['reasoningtypes']};
+const schema = z.object({Prompt: filledText, Answer: filledText, reasoning_types: labels});
+
+/** The official TSV, or JSON with the same columns. */
+export const loader: Loader = async function * (file) {
+	const pick = columnPicker(file, aliases);
+	const {format, rows} = await anyRows(file, {
+		isHeader: names => hasColumn(names, aliases.Prompt) && hasColumn(names, aliases.Answer),
+		description: 'the columns Prompt and Answer',
+	});
+	let index = 0;
+	for await (const row of rows) {
+		const {Prompt: question, Answer: answer, reasoning_types: types} = parseRow(schema, file, pick(row));
+		const categories = [...new Set(types.flatMap(joined => joined.split('|')).map(type => type.trim()).filter(Boolean))];
+		yield {
+			id: `frames_${rowNumber(format, row) ?? index}`, question, answer, ...(categories.length > 0 && {categories}), line: row.line,
+		};
+		index++;
+	}
+};
+
+/** The table's first column, under any name, so that an excerpt keeps its ids. In JSON Lines it is the line from 0, as in zeph-bench. */
+function rowNumber(format: Format, {row, line}: Row): string | undefined {
+	if (format === 'lines') {
+		return String(line - 1);
+	}
+
+	const [name, value] = Object.entries(row as Record<string, string>)[0]!;
+	return format === 'table' && !hasColumn([name], Object.values(aliases).flat()) && /^\d+$/.test(value) ? value : undefined;
+}
+
+export const evaluator: Evaluator = judgedEvaluator({
+	description: 'Judged accuracy, by the official FRAMES criteria',
+	caveat: 'not comparable with published FRAMES numbers, which are judged',
+	criterionFor: () => ({
+		rule: 'It passes if the meaning of the correct answer, with every fact that is vital to it, can be found in the response. The wording does not matter. Explain your reasoning briefly before you decide.',
+	}),
+});
