@@ -1,7 +1,7 @@
 import {readOpenAiUsage} from './openai-usage.js';
 import {objectOf, type Protocol, type Reading} from './protocol.js';
 
-/** OpenAI's embeddings, which agents use to search. They cost input alone. */
+/** OpenAI's embeddings, which agents and memory use to search. They cost input alone. */
 export const embeddingsProtocol: Protocol = {
 	name: 'embeddings',
 	inspect: ({input}) => ({parts: [input], ownCap: 0, offersTools: false}),
@@ -10,8 +10,11 @@ export const embeddingsProtocol: Protocol = {
 	newReader(engine) {
 		let reading: Reading = {text: '', toolCalls: []};
 		return {
-			take({usage}) {
-				reading = {...reading, stop: 'done', ...readOpenAiUsage(objectOf(usage), engine)};
+			take({data, usage, error}) {
+				// What is carried reaches the caller, and never the transcript.
+				reading = {
+					...reading, stop: 'done', carried: data, error: error ? {error} : undefined, ...readOpenAiUsage(objectOf(usage), engine),
+				};
 				return '';
 			},
 			reading: () => reading,
