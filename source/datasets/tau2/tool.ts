@@ -12,7 +12,7 @@ export type Tool<Database, Parameter extends string = string> = {
 
 /** Gives a function that defines a domain's tools, inferring each one's input from its parameters. */
 export function toolsOver<Database>() {
-	return <Parameter extends string>(tool: Tool<Database, Parameter>): Tool<Database> => tool as Tool<Database>;
+	return <Parameter extends string>(tool: Tool<Database, Parameter>): Tool<Database> => tool;
 }
 
 export const text = (description: string): JsonSchema => ({type: 'string', description});

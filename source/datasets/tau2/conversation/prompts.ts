@@ -8,7 +8,8 @@ const defaultInstructions = `You work in customer service. Help the user as the 
 On each turn, either write a message to the user or call a tool, never both at once.
 Be helpful, and give tools only valid JSON.`;
 
-const guidelines = `You are acting the part of a customer who has contacted customer service. The <scenario> below says who you are and what you want. Stay in character, and talk as a real customer would.
+const guidelines = `You are acting the part of a customer who has contacted customer service. The <scenario> below says who you are and what you want.
+Stay in character, and talk as a real customer would.
 
 How to talk:
 - Write one message at a time, as the next turn of the conversation.
