@@ -1,8 +1,22 @@
-/** One figure, as a ratio to a peer that was measured in the same run, or as a plain amount. */
-export type Finding = {name: string; detail: string; value: number; target: number; unit: string};
+import type {Options} from './options.js';
 
-/** `scope.teardown` is what the test helpers ask of a test. */
-export type Benchmark = (scope: {teardown: (step: () => unknown) => void}) => Promise<Finding[]>;
+/** One figure, as a ratio to a peer that was measured in the same run, or as a plain amount. The rule is "at most" by default. */
+export type Finding = {name: string; detail: string; value: number; target: number; unit: string; rule?: 'at most' | 'at least' | 'under' | 'over'};
+
+/** What the test helpers ask of a test. */
+export type Scope = {teardown: (step: () => unknown) => void};
+
+/** A long one yields each finding as it comes. */
+export type Benchmark = (scope: Scope, options: Options) => Promise<Finding[]> | AsyncIterable<Finding>;
+
+/** The exports of a file in `cases/`. */
+export type Case = {
+	default: Benchmark;
+	/** Runs it with only loopback, among no other processes. */
+	isIsolated?: boolean;
+	/** Runs before that, while there is still a network. */
+	prepare?: (options: Options) => Promise<void>;
+};
 
 export function percentile(values: number[], share: number): number {
 	return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
