@@ -34,7 +34,6 @@ function tau2(domain: string, hashes: Tau2Hashes): Source {
 			{path: `${folder}/split_tasks.json`, sha256: hashes.splits},
 			{path: `${folder}/policy.md`, sha256: hashes.policy},
 			{path: `${folder}/db.json`, sha256: hashes.database},
-			{path: 'data/tau2/user_simulator/simulation_guidelines.md', sha256: '740a29dfa64d7bc08eea3bf7493575b914a63f744acbaf7f199ee07eddaf72d3'},
 		],
 		dataFile: 'tasks.json',
 		isGated: false,

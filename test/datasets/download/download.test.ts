@@ -25,7 +25,8 @@ async function setUp(t, files, more = {}) {
 	const env = {
 		...cleanEnvironment, ...mirror.environment, TRIALGRID_CACHE: cache, ...more,
 	};
-	const call = (file: string, code: string) => execa(process.execPath, ['--import=tsx', '--input-type=module', '--eval', `process.exitCode = await (await import('./source/commands/${file}.ts')).${code}`], {
+	const call = (file: string, code: string) => execa(process.execPath, ['--import=tsx', '--input-type=module', '--eval', `
+		process.exitCode = await (await import('./source/commands/${file}.ts')).${code}`], {
 		cwd: projectRoot, env, extendEnv: false, reject: false,
 	});
 	return {

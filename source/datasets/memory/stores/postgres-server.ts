@@ -36,6 +36,7 @@ export class PostgresServer {
 			const results = await this.#gate.pass(async () => this.#pool.query<[Value]>({text, values, rowMode: 'array'}));
 			return [results].flat().at(-1)!.rows.map(([value]) => value);
 		} catch (error) {
+			// eslint-disable-next-line preserve-caught-error -- The cause may hold the password.
 			throw new Error(redactText(messageOf(error instanceof AggregateError ? error.errors[0] : error), this.#secrets));
 		}
 	}

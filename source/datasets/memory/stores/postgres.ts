@@ -68,8 +68,9 @@ function storeOn(server: PostgresServer): Store {
 function binaryOf(vector: Float32Array): Buffer {
 	const bytes = Buffer.alloc(4 + vector.byteLength);
 	bytes.writeUInt16BE(vector.length);
-	for (let index = 0; index < vector.length; index++) {
-		bytes.writeFloatBE(vector[index]!, 4 + (4 * index));
+	let offset = 4;
+	for (const value of vector) {
+		offset = bytes.writeFloatBE(value, offset);
 	}
 
 	return bytes;
