@@ -13,11 +13,12 @@ import {workspaceTools} from './workspace-tools.js';
 const defaultSystem = 'You are working alone on a task, and no one will answer questions. Use your tools where they help. '
 	+ 'When the task is done, reply with your answer or a short account of what you did.';
 
-export function builtinAgent(options: AgentOptions, model: Model, {world, workspace, link}: {world: World; workspace: Workspace; link: TrialLink}): TrialAgent {
+/** With no world it has no tools. */
+export function builtinAgent(options: AgentOptions, model: Model, {world, workspace, link}: {world?: World; workspace?: Workspace; link: TrialLink}): TrialAgent {
 	const {system = defaultSystem, maxTurns = 50, temperature, maxTokens, reasoningEffort, tools: ownTools = []} = options;
 	const offered: readonly string[] = options.workspaceTools ?? workspaceToolNames;
 	const tools = [
-		...workspaceTools(async () => world.sandbox()).filter(({name}) => offered.includes(name) && !ownTools.some(own => own.name === name)),
+		...(world ? workspaceTools(async () => world.sandbox()) : []).filter(({name}) => offered.includes(name) && !ownTools.some(own => own.name === name)),
 		...ownTools,
 	];
 	const specs = tools.map(tool => specOfTool(tool));
@@ -26,7 +27,7 @@ export function builtinAgent(options: AgentOptions, model: Model, {world, worksp
 	async function carryOut(call: ToolCall): Promise<void> {
 		link.doing({kind: 'tool', text: toolCallText(call)});
 		const startedAt = performance.now();
-		const result = await useTool(tools, call, workspace);
+		const result = await useTool(tools, call, workspace!);
 		link.record({
 			kind: 'tool', id: call.id, name: call.name, ...result, durationMs: Math.round(performance.now() - startedAt),
 		});

@@ -1,7 +1,8 @@
 import type {DescribedCell} from '../cells/describe-cells.js';
+import type {DescribedDataset} from '../datasets/choice.js';
 import type {EngineSpec, Settings} from '../plan/plan.js';
-import type {WorkspaceConfig} from './api/define-bench.js';
 import type {ConfigPath} from '../support/validation.js';
+import type {WorkspaceConfig} from './api/define-bench.js';
 
 /** A mistake that a worker found: at a known place, or at a path in the config, whose place the runner can look up. */
 export type Mistake = {message: string; place?: string; path?: ConfigPath};
@@ -22,7 +23,10 @@ export type DescribedTask = {
 
 /** What a worker learns by loading a bench, as plain JSON. */
 export type Description = {
+	/** Where it is set, there are no tasks of tests. */
+	dataset?: DescribedDataset;
 	tasks: DescribedTask[];
+	workspace: WorkspaceConfig;
 	cells: DescribedCell[];
 	judges: EngineSpec[];
 	settings: Settings;

@@ -22,20 +22,21 @@ const configNames = ['ts', 'mts', 'js', 'mjs'].map(extension => `bench.config.${
 
 export const configIn = (directory: string): string | undefined => configNames.map(name => path.join(directory, name)).find(file => fs.existsSync(file));
 
-/** The bench in the given folder; with none given, the one that this folder is in. */
-export function locateBench(directory: string | undefined): BenchFiles {
+/** The given folder; with none given, that of the bench that this folder is in, else this one. */
+export function benchRootOf(directory: string | undefined): string {
 	if (directory !== undefined && !fs.statSync(directory, {throwIfNoEntry: false})?.isDirectory()) {
 		throw new InputError(`There is no folder ${directory}. To make a bench there: trialgrid init ${directory}`);
 	}
 
 	const start = fs.realpathSync(directory ?? '.');
-	const root = (directory === undefined ? ancestorsOf(start).find(folder => configIn(folder)) : undefined) ?? start;
+	return (directory === undefined ? ancestorsOf(start).find(folder => configIn(folder)) : undefined) ?? start;
+}
+
+export function benchFilesIn(root: string): BenchFiles {
 	const config = configIn(root);
 	const tests = globSync('tests/**/*.bench.{ts,mts,js,mjs}', {cwd: root, ignore: ['**/node_modules/**']}).toSorted();
-	if (tests.length === 0) {
-		throw new InputError(config
-			? `${shownPath(path.join(root, 'tests'))} has no *.bench.ts file, so there is nothing to run.`
-			: `${root} is not a bench: it has no bench.config.ts, tests/*.bench.ts or benchmark/suite.yaml. To make one: trialgrid init <dir>`);
+	if (tests.length === 0 && !config) {
+		throw new InputError(`${root} is not a bench: it has no bench.config.ts, tests/*.bench.ts or benchmark/suite.yaml. To make one: trialgrid init <dir>. Or pass --dataset.`);
 	}
 
 	return {

@@ -17,6 +17,8 @@ export type DescribedCell = Omit<Cell, 'hash'> & {
 	dataHash: string;
 	/** Where its functions are in the config. */
 	codePaths: ConfigPath[];
+	/** Its model is a Mock with a script or a pace, which its engine's plain data leaves out. */
+	hasScript: boolean;
 	/** Its agent's own variables, some of which may be secrets. */
 	variables?: Record<string, string>;
 };
@@ -50,9 +52,10 @@ export function describeCells(config: SubjectConfig, subjects: Subjects): Descri
 				}).data as object, type: agent.type,
 			},
 			picks,
+			hasScript: engine?.provider === 'mock' && (engine.script ?? engine.tokensPerSecond) !== undefined,
 			variables: 'env' in agent ? agent.env : undefined,
 			dataHash: hashOf(data.data),
-			codePaths: codePathsOf(cell, config, axes, picks),
+			codePaths: codePathsOf(cell, config, axes, picks).map(at => at[1] === 'model' && subjects.providers ? ['providers'] : at),
 		};
 	});
 }

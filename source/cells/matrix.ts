@@ -4,15 +4,41 @@ import {
 import type {Engine} from '../engines/define.js';
 import {toEngine} from '../engines/engine-named.js';
 import type {Overrides} from '../plan/plan.js';
+import {InputError} from '../support/input-error.js';
+import {suggest} from '../support/nearest.js';
 
 /** The part of a config that decides the cells. */
-export type SubjectConfig = {model?: Engine | string; agent?: AgentDefinition | AgentFunction | string; matrix?: Record<string, readonly unknown[]>};
+export type SubjectConfig = {
+	model?: Engine | string;
+	agent?: AgentDefinition | AgentFunction | string;
+	matrix?: Record<string, readonly unknown[]>;
+	providers?: Record<string, Engine | string>;
+};
 
 export type Axis = {key: string; values: readonly unknown[]};
 
 export type ResolvedCell = {engine?: Engine; agent: AgentDefinition; values: Record<string, unknown>};
 
-export type Subjects = Pick<Overrides, 'models' | 'agents'>;
+export type Subjects = Pick<Overrides, 'models' | 'agents' | 'providers' | 'baseline'>;
+
+export function subjectsOf({models, agents, providers, baseline}: Overrides): Subjects {
+	return {
+		models, agents, providers, baseline,
+	};
+}
+
+function providerNamed(name: string, providers: SubjectConfig['providers'] = {}): Engine {
+	if (!Object.hasOwn(providers, name)) {
+		throw new InputError(`There is no provider "${name}". ${suggest(name, Object.keys(providers)) || 'Name engines under "providers" in bench.config.ts, or pass --model <provider>/<id>.'}`);
+	}
+
+	return {name, ...toEngine(providers[name]!)};
+}
+
+/** Text is one of the config's providers, or <provider>/<id>. */
+export function providerOrEngine(model: Engine | string, providers: SubjectConfig['providers'] = {}): Engine {
+	return typeof model === 'string' && Object.hasOwn(providers, model) ? providerNamed(model, providers) : toEngine(model);
+}
 
 const isMock = (model: unknown): boolean => toEngine(model as Engine).provider === 'mock';
 
@@ -20,12 +46,15 @@ const isMock = (model: unknown): boolean => toEngine(model as Engine).provider =
 Subjects from the command line take the place of the bench's own. An agent named there brings its own settings, so the
 axes into the bench's agent go; and so do Mock models, whose scripts were written for that agent.
 */
-export function axesOf({matrix}: SubjectConfig, {models, agents}: Subjects): Axis[] {
+export function axesOf({matrix, providers}: SubjectConfig, {agents, baseline, ...named}: Subjects): Axis[] {
+	const models = (named.models ?? named.providers) && [...named.models ?? [], ...(named.providers ?? []).map(name => providerNamed(name, providers))];
 	const own = Object.entries(matrix ?? {})
 		.filter(([key]) => !agents || !key.startsWith('agent.'))
 		.map(([key, values]) => [key, agents && key === 'model' ? values.filter(model => !isMock(model)) : values] as const)
 		.filter(([, values]) => values.length > 0);
-	return Object.entries({...Object.fromEntries(own), ...(agents && {agent: agents}), ...(models && {model: models})}).map(([key, values]) => ({key, values}));
+	return Object.entries({
+		...Object.fromEntries(own), ...(agents && {agent: agents}), ...(models && {model: models}), ...(baseline && {memory: ['off', 'on']}),
+	}).map(([key, values]) => ({key, values}));
 }
 
 export function resolveCell(config: SubjectConfig, subjects: Subjects, picks: number[]): ResolvedCell {

@@ -30,7 +30,7 @@ export function planCells(described: DescribedCell[], context: CellContext): {ce
 
 	const cellJobs = new Map<string, CellJob>();
 	const seen = new Map<string, string>();
-	const cells = described.map(({picks, dataHash, codePaths, variables: _, ...cell}): Cell => {
+	const cells = described.map(({picks, dataHash, codePaths, variables: _, hasScript: __, ...cell}): Cell => {
 		const {command, home} = cell.agent as {command?: string; home?: unknown};
 		let found;
 		try {

@@ -5,20 +5,25 @@ export type Action = (input: string[], flags: Flags) => Promise<number>;
 
 export type CommandSpec = {parameters: string[]; help: string; flags: FlagName[]; alias?: string; load: () => Promise<{default: Action}>};
 
+const choiceFlags = ['task', 'tag', 'limit', 'cell', 'model', 'provider', 'agent'] as const;
+const datasetFlags = ['dataset', 'dataFile', 'scenario', 'level', 'judge', 'userModel', 'baseline', 'embeddingModel', 'memoryUrl', 'deterministic'] as const;
+
 /** Each is loaded only when it is asked for. */
 export const commands: Record<string, CommandSpec> = {
 	init: {
 		parameters: ['<dir>'], help: 'Make a bench that runs with no key', flags: ['template'], load: async () => import('./init.js'),
 	},
 	list: {
-		parameters: ['[dir]'], help: 'Show a bench\'s tasks, cells and measures', flags: ['task', 'tag', 'cell', 'model', 'agent', 'json'], load: async () => import('./list.js'),
+		parameters: ['[dir]'], help: 'Show a bench\'s tasks, cells and measures', flags: [...choiceFlags, ...datasetFlags, 'datasets', 'json'], load: async () => import('./list.js'),
 	},
 	run: {
 		parameters: ['[dir]'],
 		help: 'Run a bench in the live grid',
 		flags: [
-			...['task', 'tag', 'cell', 'model', 'agent', 'trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
+			...choiceFlags,
+			...['trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
 			...['reference', 'sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
+			...datasetFlags,
 		],
 		load: async () => import('./run.js'),
 	},
@@ -32,7 +37,7 @@ export const commands: Record<string, CommandSpec> = {
 		parameters: ['[run]'],
 		alias: 'show',
 		help: 'Print a run\'s result; by default the latest',
-		flags: ['json', 'format', 'output', 'trial', 'try', 'min', 'max'],
+		flags: ['json', 'format', 'output', 'trial', 'try', 'min', 'max', 'results'],
 		load: async () => import('./result.js'),
 	},
 	history: {
@@ -40,5 +45,8 @@ export const commands: Record<string, CommandSpec> = {
 	},
 	compare: {
 		parameters: ['<a>', '<b>'], help: 'Compare two cells, two runs, or <run>:<cell> twice', flags: ['run', 'failIfWorse', 'json', 'format', 'output'], load: async () => import('./compare.js'),
+	},
+	download: {
+		parameters: [], help: 'Fetch a standard dataset into the cache', flags: ['dataset'], load: async () => import('./download.js'),
 	},
 };

@@ -11,7 +11,7 @@ const extensions = {
 
 export type Format = keyof typeof extensions;
 
-export type Destinations<Known extends Format = Format> = {screen: Known; files: Array<{file: string; format: Known}>};
+export type Destinations<Known extends Format = Format> = {screen: Known; files: Array<{file: string; format: Known}>; folders: string[]};
 
 // No report belongs in one of these, and a slip of the shell's completion would destroy it.
 const notReports = /^(?:journal\.jsonl|transcript\.jsonl|package(?:-lock)?\.json|tsconfig\.json|\.env|.*\.[cm]?[jt]sx?)$/i;
@@ -19,7 +19,7 @@ const notReports = /^(?:journal\.jsonl|transcript\.jsonl|package(?:-lock)?\.json
 export const allFormats = Object.keys(extensions) as Format[];
 
 /** `--format` is of the files where there are any, else of the screen. Checked first, so that no run ends with nowhere to report to. */
-export function readDestinations<Known extends Format>({json, format, output = []}: Flags, known: Known[]): Destinations<Known> {
+export function readDestinations<Known extends Format>({json, format, output = []}: Flags, known: Known[], {takesFolders = false} = {}): Destinations<Known> {
 	if (format !== undefined && !known.includes(format as Known)) {
 		throw new InputError(`--format cannot be "${format}" here. ${suggest(format, known)}`);
 	}
@@ -28,7 +28,13 @@ export function readDestinations<Known extends Format>({json, format, output = [
 		throw new InputError(`--json and --format ${format} both ask for the standard output. Send one to a file with --output.`);
 	}
 
-	const files = output.map(file => {
+	const isFolder = (name: string): boolean => name.endsWith('/') || (fs.existsSync(name) ? fs.statSync(name).isDirectory() : path.extname(name) === '' && format === undefined && !json);
+	const folders = takesFolders ? output.filter(name => isFolder(name)) : [];
+	for (const folder of folders) {
+		checkWritable(path.join(folder, 'summary.md'));
+	}
+
+	const files = output.filter(name => !folders.includes(name)).map(file => {
 		const chosen = format ?? known.find(name => extensions[name] === path.extname(file).toLowerCase()) ?? (json ? 'json' : undefined);
 		if (chosen === undefined) {
 			throw new InputError(`--output ${file}: its name does not say the format. Add --format, or end it in ${known.map(name => extensions[name]).join(', ')}.`);
@@ -37,7 +43,7 @@ export function readDestinations<Known extends Format>({json, format, output = [
 		checkWritable(file);
 		return {file, format: chosen as Known};
 	});
-	return {screen: (json ? 'json' : (files.length > 0 ? 'text' : format ?? 'text')) as Known, files};
+	return {screen: (json ? 'json' : (files.length > 0 ? 'text' : format ?? 'text')) as Known, files, folders};
 }
 
 function checkWritable(file: string): void {

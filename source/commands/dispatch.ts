@@ -1,11 +1,10 @@
 import process from 'node:process';
 import meow from 'meow';
+import {spelled} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
 import {commands} from './commands.js';
-import {
-	flags, spelled, type Flag, type FlagName,
-} from './flags.js';
+import {flags, type Flag, type FlagName} from './flags.js';
 import {helpText} from './help.js';
 
 /** Reads the command line, runs its command, and resolves to the exit code. */

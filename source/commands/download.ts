@@ -6,16 +6,18 @@ import {progressDisplay} from '../datasets/download/progress.js';
 import {sourceOf, sources, type Source} from '../datasets/download/sources.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
+import type {Action} from './commands.js';
 import {print, printAside, printProblem} from './output.js';
 import {reportFailure} from './report-failure.js';
 
 const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Only the data file's path goes to standard output, so that a script can take it. */
-export async function download(name: string): Promise<number> {
+const download: Action = async (_input, {dataset = ''}) => {
+	const name = dataset.trim().toLowerCase();
 	const source = sourceOf(name);
 	if (!source) {
-		return reportFailure(new InputError(`There is no dataset "${name}" to download. There are: ${Object.keys(sources).join(', ')}.`));
+		return reportFailure(new InputError(`${name ? `There is no dataset "${name}" to download` : 'Name a dataset with --dataset'}. There are: ${Object.keys(sources).join(', ')}.`));
 	}
 
 	const cached = cachedDataFile(name, process.env);
@@ -44,7 +46,7 @@ export async function download(name: string): Promise<number> {
 			process.off(signal, interrupt);
 		}
 	}
-}
+};
 
 async function fetchShown(name: string, source: Source, signal: AbortSignal): Promise<string> {
 	const display = progressDisplay(process.stderr, process.env);
@@ -65,3 +67,5 @@ function reportEnd(error: unknown, signal: AbortSignal): number {
 
 	return reportFailure(error);
 }
+
+export default download;

@@ -9,7 +9,7 @@ import {safeLine} from '../support/safe-text.js';
 
 const sources = {prices: 'from your prices', catalogue: 'list price', pretend: 'pretend'};
 
-export function dryRunLines({plan, preflight: {models, sandbox, versions}, resumed}: PreparedRun): string[] {
+export function dryRunLines({plan, preflight: {models, sandbox, needsSandbox, versions}, resumed}: PreparedRun): string[] {
 	const {concurrency, timeoutMs, budget, sandbox: policy} = plan.settings;
 	const opened = [policy.network && 'the network', ...policy.ports.map(port => `port ${port}`), ...policy.read, ...policy.env.map(name => `$${name}`)].filter(Boolean);
 	const limits = [budget.perTrialUsd !== undefined && `${formatUsd(budget.perTrialUsd)} a trial`, budget.totalUsd !== undefined && `${formatUsd(budget.totalUsd)} in all`].filter(Boolean);
@@ -19,7 +19,7 @@ export function dryRunLines({plan, preflight: {models, sandbox, versions}, resum
 		`trials   ${sizeText(plan)}, ${concurrency} at once, ${formatDuration(timeoutMs)} each at most`,
 		...(resumed ? [`resume   run ${resumed.id}, with ${plural([...owedTrials({...resumed, plan})].length, 'trial')} to go`] : []),
 		`budget   ${limits.join(', ') || paint.warning('none')}`,
-		`sandbox  ${sandbox ? sandboxText : paint.bad('none works')}`,
+		`sandbox  ${sandbox ? sandboxText : (needsSandbox ? paint.bad('none works') : 'not needed: nothing here can run a command')}`,
 		...Object.entries(plan.settings.addresses ?? {}).map(([variable, address]) => `address  ${safeLine(address)}, from ${variable}`),
 		...Object.entries(versions).map(([name, version]) => `agent    ${name} ${safeLine(version)}`),
 		...(models.length === 0

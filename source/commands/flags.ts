@@ -1,4 +1,4 @@
-export type Flag = {type: 'string' | 'boolean'; value?: string; isMultiple?: boolean; help: string};
+export type Flag = {type: 'string' | 'boolean'; value?: string; isMultiple?: boolean; isNegated?: boolean; help: string};
 
 /** Every flag, once: the parser and the help both read this. */
 export const flags = {
@@ -17,6 +17,26 @@ export const flags = {
 	agent: {
 		type: 'string', isMultiple: true, value: '<command>', help: 'Run this command, or claude, codex, gemini or opencode',
 	},
+	provider: {
+		type: 'string', isMultiple: true, value: '<name>', help: 'Use this one of the config\'s providers as the model',
+	},
+	limit: {type: 'string', value: '<n>', help: 'Only the first n tasks'},
+	dataset: {type: 'string', value: '<name>', help: 'A standard dataset, or a file of questions and answers'},
+	dataFile: {type: 'string', value: '<file>', help: 'The dataset\'s file, in place of its download'},
+	scenario: {
+		type: 'string', isMultiple: true, value: '<id>', help: 'The same as --task',
+	},
+	level: {
+		type: 'string', isMultiple: true, value: '<n>', help: 'Only GAIA\'s questions of this level',
+	},
+	judge: {type: 'string', value: '<provider>/<id>', help: 'The model for a dataset\'s judged score'},
+	userModel: {type: 'string', value: '<provider>/<id>', help: 'The model that plays tau2\'s user'},
+	baseline: {type: 'boolean', help: 'Run with memory off and on, as two cells'},
+	embeddingModel: {type: 'string', value: '<provider>/<id>', help: 'Recall by these embeddings, not by full-text search'},
+	memoryUrl: {type: 'string', value: '<url>', help: 'Keep memory in this PostgreSQL, not in SQLite'},
+	deterministic: {type: 'boolean', isNegated: true, help: 'Leave a dataset\'s temperature to the model'},
+	datasets: {type: 'boolean', help: 'Show the standard datasets and their cache'},
+	results: {type: 'string', value: '<file>', help: 'Print this results.json'},
 	reference: {type: 'boolean', help: 'Check the tasks by their own solutions'},
 	trials: {type: 'string', value: '<n>', help: 'Attempts at each task in each cell'},
 	concurrency: {type: 'string', value: '<n>', help: 'Trials at once'},
@@ -40,7 +60,7 @@ export const flags = {
 	json: {type: 'boolean', help: 'Print JSON'},
 	format: {type: 'string', value: '<format>', help: 'text, json, markdown, csv or junit'},
 	output: {
-		type: 'string', isMultiple: true, value: '<file>', help: 'Write a report here, in --format or as the extension says',
+		type: 'string', isMultiple: true, value: '<file>', help: 'Write a report to this file, or results to this folder/',
 	},
 	detach: {type: 'boolean', help: 'Run in the background, and outlive the terminal'},
 	trial: {type: 'string', value: '<id>', help: 'One trial: its details, transcript and diff'},
@@ -55,5 +75,3 @@ export type FlagName = keyof typeof flags;
 type ValueOf<Spec extends Flag> = Spec['type'] extends 'boolean' ? boolean : (Spec['isMultiple'] extends true ? string[] : string);
 
 export type Flags = {[Name in FlagName]?: ValueOf<typeof flags[Name]>};
-
-export const spelled = (name: string): string => `--${name.replaceAll(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;

@@ -1,5 +1,6 @@
+import {spelled} from '../support/format.js';
 import {commands} from './commands.js';
-import {flags, spelled, type Flag} from './flags.js';
+import {flags, type Flag} from './flags.js';
 
 function aligned(rows: Array<[string, string]>): string[] {
 	const width = Math.max(...rows.map(([left]) => left.length));
@@ -28,7 +29,7 @@ export function helpText(name: string | undefined): string {
 		'',
 		...aligned(command.flags.map(flagName => {
 			const flag: Flag = flags[flagName];
-			return [[spelled(flagName), flag.value, flag.isMultiple && '…'].filter(Boolean).join(' '), flag.help];
+			return [[spelled(flag.isNegated ? `no-${flagName}` : flagName), flag.value, flag.isMultiple && '…'].filter(Boolean).join(' '), flag.help];
 		})),
 	].join('\n');
 }

@@ -1,4 +1,5 @@
-import {locate, openSource} from '../launch/open-source.js';
+import {locate} from '../launch/locate-source.js';
+import {openSource} from '../launch/open-source.js';
 import {planLines} from '../reports/plan-text.js';
 import {safeJson} from '../support/safe-text.js';
 import {redact} from '../support/secrets.js';
@@ -7,6 +8,10 @@ import {print, printProblem} from './output.js';
 import {readOverrides} from './overrides.js';
 
 const list: Action = async ([directory], flags) => {
+	if (flags.datasets) {
+		return (await import('./list-datasets.js')).listDatasets(flags.json ?? false);
+	}
+
 	const {plan, skipped, misspellings, secrets, close} = await openSource(locate(directory), readOverrides(flags));
 	await close();
 	for (const misspelling of misspellings) {

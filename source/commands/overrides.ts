@@ -54,12 +54,27 @@ export function readOverrides(flags: Flags): Overrides {
 		engineNamed(model);
 	}
 
+	// The message leaves the value out: it may hold a password.
+	if (flags.memoryUrl !== undefined && !/^postgres(?:ql)?:\/\//.test(flags.memoryUrl)) {
+		throw new InputError('--memory-url must begin with postgres://.');
+	}
+
 	const overrides: Overrides = {
-		tasks: flags.task,
-		tags: flags.tag,
+		tasks: (flags.task ?? flags.scenario) && [...flags.task ?? [], ...flags.scenario ?? []],
+		tags: (flags.tag ?? flags.level) && [...flags.tag ?? [], ...(flags.level ?? []).map(level => `level-${level}`)],
+		limit: readCount('limit', flags.limit, limits.trialsInRun),
 		cells: flags.cell,
 		models: flags.model,
+		providers: flags.provider,
 		agents: flags.agent,
+		dataset: flags.dataset,
+		dataFile: flags.dataFile,
+		judge: flags.judge,
+		userModel: flags.userModel,
+		embeddingModel: flags.embeddingModel,
+		memoryUrl: flags.memoryUrl,
+		baseline: flags.baseline ? true : undefined,
+		deterministic: flags.deterministic,
 		reference: flags.reference ? true : undefined,
 		trials: readCount('trials', flags.trials, limits.trialsInRun),
 		concurrency: readCount('concurrency', flags.concurrency, limits.concurrency),

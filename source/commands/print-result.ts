@@ -8,6 +8,7 @@ import {summaryLines, type Depth} from '../reports/summary.js';
 import type {RunFeed} from '../results/feed.js';
 import {shellWord, shownPath} from '../support/paths.js';
 import {safeJson} from '../support/safe-text.js';
+import {writeWhole} from '../support/write-whole.js';
 import {writeFiles, type Destinations, type Format} from './destinations.js';
 import {outputWidth} from './output.js';
 
@@ -19,6 +20,12 @@ export async function printResult(run: Reported, format: Format, depth: Depth): 
 
 export async function saveResult(run: Reported, destinations: Destinations): Promise<void> {
 	await writeFiles(destinations, async (format, width) => render(run, format, width, 'full'));
+	for (const folder of destinations.folders) {
+		const [{resultsFolder}, {notesIn}] = await Promise.all([import('../reports/folder/results-folder.js'), import('../stored/trial-notes.js')]);
+		for (const [file, content] of resultsFolder(run.state, notesIn(run.directory))) {
+			writeWhole(path.join(folder, file), content);
+		}
+	}
 }
 
 /** A format's library is loaded only when it is asked for. */

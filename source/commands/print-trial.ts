@@ -1,11 +1,9 @@
-import {parseEntry} from '../journal/transcript-reader.js';
 import {trialJson} from '../reports/json.js';
 import {paint} from '../reports/paint.js';
 import {linesOf} from '../reports/trial/document.js';
 import {tryDocuments} from '../reports/trial/documents.js';
 import {trialName} from '../reports/wording.js';
 import {trialAt} from '../results/state.js';
-import type {LineFile} from '../stored/line-file.js';
 import type {StoredRun} from '../stored/open-run.js';
 import {TryFiles} from '../stored/try-files.js';
 import {safeJson} from '../support/safe-text.js';
@@ -20,7 +18,7 @@ export async function printTrial({state, directory}: StoredRun, id: string, tryT
 	const tries = (trial?.earlier.length ?? 0) + 1;
 	const tryNumber = readCount('try', tryText, tries) ?? tries;
 	if (asJson) {
-		await printAll(jsonLines({...trialJson(state, slot), try: tryNumber}, new TryFiles(directory, id, tryNumber).transcript()));
+		await printAll(jsonLines({...trialJson(state, slot), try: tryNumber}, new TryFiles(directory, id, tryNumber)));
 		return;
 	}
 
@@ -39,12 +37,13 @@ export async function printTrial({state, directory}: StoredRun, id: string, tryT
 }
 
 /** One object, written an entry at a time. */
-function * jsonLines(facts: object, transcript: LineFile): Generator<string> {
+function * jsonLines(facts: object, files: TryFiles): Generator<string> {
+	const transcript = files.transcript();
 	yield `${safeJson(facts).replace(/\n}$/, '')},\n\t"transcript": [`;
 	const end = transcript.end();
 	for (let offset = 0; offset < end;) {
 		const {text, next} = transcript.at(offset);
-		yield `\t\t${safeJson(parseEntry(text)).replaceAll('\n', '\n\t\t')}${next < end ? ',' : ''}`;
+		yield `\t\t${safeJson(files.entry(text)).replaceAll('\n', '\n\t\t')}${next < end ? ',' : ''}`;
 		offset = next;
 	}
 

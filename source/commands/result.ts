@@ -14,7 +14,16 @@ const result: Action = async ([name], flags) => {
 		throw new InputError(flags.trial ? '--trial prints one trial, so it takes no --output, --min or --max.' : '--try names a try of --trial, which is missing.');
 	}
 
-	const destinations = readDestinations(flags, flags.trial ? ['text', 'json'] : allFormats);
+	if (flags.results !== undefined) {
+		if (name !== undefined || Object.keys(flags).some(flag => flag !== 'results' && flag !== 'json')) {
+			throw new InputError('--results prints a saved file, so it takes no run, and no flag but --json.');
+		}
+
+		(await import('./print-saved.js')).printSavedResults(flags.results, flags.json ?? false);
+		return 0;
+	}
+
+	const destinations = readDestinations(flags, flags.trial ? ['text', 'json'] : allFormats, {takesFolders: true});
 	const run = new StoredRun(chooseRun(name));
 	if (flags.trial) {
 		await printTrial(run, flags.trial, flags.try, destinations.screen === 'json');

@@ -27,7 +27,7 @@ const runCommand: Action = async ([directory], flags) => {
 	}
 
 	const overrides = readOverrides(flags);
-	const destinations = readDestinations(flags, allFormats);
+	const destinations = readDestinations(flags, allFormats, {takesFolders: true});
 	if (flags.detach && !flags.dryRun && !isDetached) {
 		return detach(destinations.screen === 'json');
 	}

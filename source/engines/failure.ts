@@ -69,6 +69,10 @@ export function retryDelayMs({headers}: Failure, failures: number): number {
 	return asked === undefined ? Math.min(30_000, 500 * (2 ** (failures - 1))) * (1 - (Math.random() / 4)) : Math.max(0, asked);
 }
 
+export function refusesTemperature({status, body}: Failure): boolean {
+	return (status === 400 || status === 422) && /temperature/i.test(body);
+}
+
 const namesTheCap = /max_?(?:completion_?|output_?|new_)?tokens|budget_tokens|(?:in|for) the (?:completion|output)|output tokens/i;
 const tooHigh = /too (?:large|big|high)|at most|less than|exceed|maximum|range|<=|\d > \d|not be (?:greater|larger|more) than/i;
 const tooLow = /minimum|at least|(?<!not be )greater than|output limit was reached/i;

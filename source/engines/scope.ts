@@ -1,4 +1,4 @@
-import type {TrialLink} from '../trial/link.js';
+import type {Quote, TrialLink} from '../trial/link.js';
 import type {Meter} from './meter.js';
 
 /** What everything that calls a model in one trial shares. */
@@ -9,6 +9,8 @@ export type TrialScope = {
 	environment: NodeJS.ProcessEnv;
 	/** Set where the trial has no process of its own to be killed: it cuts off the calls in flight. */
 	signal?: AbortSignal;
+	/** Whose calls have temperature 0, where they set none and the model accepts one. */
+	steadyRoles?: Array<Quote['role']>;
 	task: string;
 	attempt: number;
 };

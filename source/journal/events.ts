@@ -35,7 +35,8 @@ export const commandSchema = z.discriminatedUnion('type', [
 const conditionsSchema = z.object({
 	versions: z.record(z.string(), z.string()),
 	platform: z.string(),
-	sandbox: z.enum(['bwrap', 'unshare', 'sandbox-exec', 'none']),
+	/** It is `unneeded` where nothing could run a command. */
+	sandbox: z.enum(['bwrap', 'unshare', 'sandbox-exec', 'none', 'unneeded']),
 	overrides: overridesSchema,
 });
 
@@ -47,6 +48,14 @@ const evidenceSchema = z.object({
 	diff: z.string().optional(),
 	workspace: z.string().optional(),
 	problem: z.string().optional(),
+});
+
+/** What a trial leaves beside its observations. */
+const notesSchema = z.object({
+	/** The part of the reply that a dataset scores. */
+	answer: z.string().optional(),
+	/** Why the reply ended, where it was not done. */
+	stopReason: z.string().optional(),
 });
 
 // The last moment that a Date can hold.
@@ -87,6 +96,7 @@ export const eventSchema = z.discriminatedUnion('type', [
 		waitedMs: z.number(),
 		toolErrors: z.number(),
 		attachments: z.array(attachmentSchema).optional(),
+		notes: notesSchema.optional(),
 	}),
 	event('evidence-kept', {trial: z.string(), try: z.number(), evidence: evidenceSchema}),
 	event('command-received', {command: commandSchema}),
@@ -100,6 +110,7 @@ export type Tokens = z.infer<typeof tokensSchema>;
 export type Command = z.infer<typeof commandSchema>;
 export type Conditions = z.infer<typeof conditionsSchema>;
 export type Attachment = z.infer<typeof attachmentSchema>;
+export type Notes = z.infer<typeof notesSchema>;
 export type Evidence = z.infer<typeof evidenceSchema>;
 export type RunEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, {type: Type}>;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import {tokensSchema} from './events.js';
 
 const entrySchema = z.discriminatedUnion('kind', [
-	z.looseObject({kind: z.enum(['system', 'user']), text: z.string()}),
+	z.looseObject({kind: z.enum(['system', 'user']), text: z.string(), head: z.string().optional()}),
 	z.looseObject({
 		kind: z.literal('tool'), name: z.string(), text: z.string(), failed: z.boolean(), durationMs: z.number().optional(),
 	}),

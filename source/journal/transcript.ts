@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import {limits} from '../plan/limits.js';
 import type {EventOf, Tokens} from './events.js';
 import {transcriptFile} from './layout.js';
+import {setHeadAside} from './shared-texts.js';
 
 /** `input` is the text that the model wrote, which need not be valid JSON. */
 export type ToolCall = {id: string; name: string; input: string};
@@ -27,7 +28,7 @@ export type TranscriptEntry
 export class TranscriptWriter {
 	#bytes = 0;
 
-	constructor(private readonly directory: string) {}
+	constructor(private readonly directory: string, private readonly runDirectory: string) {}
 
 	append(entry: TranscriptEntry): void {
 		if (this.#bytes === 0) {
@@ -47,8 +48,9 @@ export class TranscriptWriter {
 	}
 
 	#write(entry: TranscriptEntry): void {
-		const line = JSON.stringify({at: Date.now(), ...entry}) + '\n';
+		const parts = entry.kind === 'user' ? setHeadAside(this.runDirectory, entry.text) : undefined;
+		const line = JSON.stringify({at: Date.now(), ...entry, ...parts}) + '\n';
 		fs.appendFileSync(transcriptFile(this.directory), line);
-		this.#bytes += Buffer.byteLength(line);
+		this.#bytes += Buffer.byteLength(line) + (parts ? entry.text.length - parts.text.length : 0);
 	}
 }

@@ -11,8 +11,9 @@ import {prepareRun, type RunRequest} from './prepare-run.js';
 // Strict, since a misspelt budget would otherwise be no budget.
 const optionsSchema = z.strictObject({
 	...overridesSchema.shape,
-	...Object.fromEntries(['tasks', 'tags', 'cells', 'models', 'agents'].map(list => [list, z.array(z.string().min(1)).min(1).optional()])),
+	...Object.fromEntries(['tasks', 'tags', 'cells', 'models', 'agents', 'providers'].map(list => [list, z.array(z.string().min(1)).min(1).optional()])),
 	trials: z.int().min(1).optional(),
+	limit: z.int().min(1).optional(),
 	concurrency: z.int().min(1).max(limits.concurrency).optional(),
 	timeoutMs: z.number().min(1).max((2 ** 31) - 1).optional(),
 	totalUsd: z.number().min(0).optional(),

@@ -24,8 +24,8 @@ type Means = {prices: PriceBook; environment: NodeJS.ProcessEnv; keyFile: string
 export const presetOf = ({agent}: Cell): Preset | undefined => agent.type === 'preset' ? presets[agent.preset as PresetName] : undefined;
 
 /** Every model that is known to be needed: the cells', the presets' own and the judges'. */
-export async function checkModels(plan: Plan, judges: EngineSpec[], means: Means): Promise<ModelCheck[]> {
-	const needs = [...plan.cells.flatMap(cell => needOf(cell)), ...judges.map((engine): Need => ({engine}))];
+export async function checkModels(plan: Plan, asides: EngineSpec[], means: Means): Promise<ModelCheck[]> {
+	const needs = [...plan.cells.flatMap(cell => needOf(cell)), ...asides.map((engine): Need => ({engine}))];
 	const distinct = new Map(needs.toSorted((a, b) => Number(Boolean(a.preset)) - Number(Boolean(b.preset))).map(need => [JSON.stringify(need.engine), need]));
 	const {totalUsd, perTrialUsd} = plan.settings.budget;
 	return Promise.all([...distinct.values()].map(async need => check(need, means, (totalUsd ?? perTrialUsd) !== undefined)));

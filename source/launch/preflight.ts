@@ -4,7 +4,6 @@ import {PriceBook} from '../money/price-book.js';
 import type {Overrides, Plan} from '../plan/plan.js';
 import {isOutsider} from '../plan/subjects.js';
 import {checkGates} from '../results/gates.js';
-import {chooseSandbox} from '../sandbox/choose.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
@@ -16,7 +15,9 @@ import type {OpenSource} from './open-source.js';
 export type Preflight = {
 	models: ModelCheck[];
 	prices: PriceBook;
+	/** Absent where none is needed, or none works. */
 	sandbox?: SandboxSetup;
+	needsSandbox: boolean;
 	/** Of the presets' programs. */
 	versions: Record<string, string>;
 	/** Any one of these keeps the run from starting. */
@@ -30,23 +31,11 @@ export async function preflight(source: OpenSource, plan: Plan, overrides: Overr
 	checkGates(settings.gates, plan.measures);
 	const prices = new PriceBook(settings.prices);
 	const hasRealSubject = cells.some(cell => isOutsider(cell) || (cell.engine && cell.engine.provider !== 'mock'));
-	const isPaid = hasRealSubject || source.judges.some(({provider}) => provider !== 'mock');
+	const isPaid = hasRealSubject || source.asides.some(({provider}) => provider !== 'mock');
 
 	const [chosen, models] = await Promise.all([
-		chooseSandbox({
-			requested: overrides.sandbox ?? 'auto',
-			isRequired: hasRealSubject,
-			policy: settings.sandbox,
-			secrecy: {root: source.root, sealed: source.sealed, scratch: source.scratch},
-			environment: {...source.environment, ...source.sandboxValues},
-		}).catch((error: unknown) => {
-			if (error instanceof InputError) {
-				return error;
-			}
-
-			throw error;
-		}),
-		checkModels(plan, source.judges, {prices, environment: source.environment, keyFile: shownPath(path.join(source.root, '.env'))}),
+		source.needsSandbox ? sandboxFor(source, overrides.sandbox ?? 'auto', hasRealSubject) : undefined,
+		checkModels(plan, source.asides, {prices, environment: source.environment, keyFile: shownPath(path.join(source.root, '.env'))}),
 	]);
 	const sandbox = chosen instanceof InputError ? undefined : chosen;
 	const programs = sandbox ? await checkPresets([...new Set(cells.flatMap(({agent}) => agent.type === 'preset' ? [agent.preset as PresetName] : []))], sandbox, source.scratch) : [];
@@ -64,10 +53,26 @@ export async function preflight(source: OpenSource, plan: Plan, overrides: Overr
 		models,
 		prices,
 		sandbox,
+		needsSandbox: source.needsSandbox,
 		versions: Object.fromEntries(programs.flatMap(({name, version}) => version === undefined ? [] : [[name, version]])),
 		problems: [...new Set(problems)],
 		warnings: [...(isPaid ? [] : source.misspellings), ...sourceWarnings(source), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
 	};
+}
+
+async function sandboxFor({plan, root, sealed, scratch, environment, sandboxValues}: OpenSource, requested: string, isRequired: boolean): Promise<SandboxSetup | InputError> {
+	const {chooseSandbox} = await import('../sandbox/choose.js');
+	try {
+		return await chooseSandbox({
+			requested, isRequired, policy: plan.settings.sandbox, secrecy: {root, sealed, scratch}, environment: {...environment, ...sandboxValues},
+		});
+	} catch (error) {
+		if (error instanceof InputError) {
+			return error;
+		}
+
+		throw error;
+	}
 }
 
 function sourceWarnings({warnings, plan, environment, sandboxValues}: OpenSource): string[] {
@@ -80,7 +85,7 @@ function sourceWarnings({warnings, plan, environment, sandboxValues}: OpenSource
 /** An outside agent may call any model, and a narrowed run leaves some out; otherwise a price for none of them is a slip. */
 function priceWarnings({cells, settings}: Plan, models: ModelCheck[], overrides: Overrides): string[] {
 	const known = models.map(({model}) => model);
-	const mayBeUsed = cells.some(cell => isOutsider(cell)) || (overrides.cells ?? overrides.models) !== undefined;
+	const mayBeUsed = cells.some(cell => isOutsider(cell)) || (overrides.cells ?? overrides.models ?? overrides.providers ?? overrides.dataset) !== undefined;
 	return Object.keys(mayBeUsed ? {} : settings.prices).filter(model => !known.includes(model))
 		.map(model => `There is a price for "${model}", which no cell uses. ${suggest(model, known)}`);
 }

@@ -8,12 +8,13 @@ import type {RunState} from '../results/state.js';
 import {beginJournal, resumeJournal} from '../runner/open-journal.js';
 import {planForResume} from '../runner/resume.js';
 import {Run} from '../runner/run.js';
+import {writeGenerated} from '../support/generated-files.js';
 import {InputError} from '../support/input-error.js';
-import {redact} from '../support/secrets.js';
+import {redact, withoutPassword} from '../support/secrets.js';
 import {version} from '../support/version.js';
-import {workerExecutor} from '../workers/executor.js';
 import {resumeProblems} from './check-resume.js';
-import {locate, openSource} from './open-source.js';
+import {locate, withAbsolutePaths} from './locate-source.js';
+import {openSource} from './open-source.js';
 import {preflight, type Preflight} from './preflight.js';
 
 export type RunRequest = {
@@ -38,7 +39,7 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 	const located = locate(request.directory);
 	const resumedDirectory = request.resume === undefined ? undefined : findRun(request.resume === true ? undefined : request.resume, located.root);
 	const resumed = resumedDirectory === undefined ? undefined : await stoppedRun(resumedDirectory);
-	const overrides = {...resumed?.conditions.at(-1)!.overrides, ...request.overrides};
+	const overrides = {...resumed?.conditions.at(-1)!.overrides, ...withAbsolutePaths(request.overrides)};
 	const source = await openSource(located, overrides);
 	let closeJournal: (() => void) | undefined;
 	try {
@@ -52,7 +53,7 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 			resumed,
 			async open() {
 				const {sandbox, prices, problems} = checked;
-				if (!sandbox || problems.length > 0) {
+				if (problems.length > 0) {
 					throw new InputError(problems.join('\n'));
 				}
 
@@ -60,12 +61,13 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 				const conditions: Conditions = {
 					versions: {trialgrid: version, node: process.versions.node, ...checked.versions},
 					platform: `${process.platform} ${process.arch}`,
-					sandbox: sandbox.kind,
-					overrides: {...overrides, agents: overrides.agents && redact(overrides.agents, secrets)},
+					sandbox: sandbox?.kind ?? 'unneeded',
+					overrides: {...overrides, agents: overrides.agents && redact(overrides.agents, secrets), memoryUrl: overrides.memoryUrl && withoutPassword(overrides.memoryUrl)},
 				};
+				writeGenerated(located.root, {});
+				const executor = checkingExecutor(await source.start({...source, sandbox}), plan);
 				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(located.root, plan, conditions, secrets);
 				closeJournal = journal.close;
-				const executor = checkingExecutor(workerExecutor(source, {...source, sandbox}), plan);
 				return new Run({
 					...journal, plan, executor, prices, secrets,
 				});

@@ -10,7 +10,7 @@ import {trialCount} from './trial-id.js';
 
 /** Narrows a source's plan by the command line, and seals it with its fingerprint. */
 export function applyOverrides(whole: Omit<Plan, 'fingerprint'>, overrides: Overrides): Plan {
-	const tasks = withTags(select(whole.tasks, overrides.tasks, 'task'), overrides.tags);
+	const tasks = withTags(select(whole.tasks, overrides.tasks, 'task'), overrides.tags).slice(0, overrides.limit);
 	const narrowed = {
 		...whole,
 		isReference: overrides.reference,
@@ -26,10 +26,10 @@ export function applyOverrides(whole: Omit<Plan, 'fingerprint'>, overrides: Over
 	return plan;
 }
 
-function checkable(tasks: Plan['tasks'], score: Measure | undefined, {agents, models}: Overrides): Plan['tasks'] {
+function checkable(tasks: Plan['tasks'], score: Measure | undefined, {agents, models, providers}: Overrides): Plan['tasks'] {
 	const found = tasks.filter(({wrongSolutions}) => wrongSolutions !== undefined);
 	const problem = [
-		(agents ?? models) && 'takes no --agent or --model: the tasks\' own solutions are its subject.',
+		(agents ?? models ?? providers) && 'takes no --agent or --model: the tasks\' own solutions are its subject.',
 		found.length === 0 && 'needs a task with a "reference" solution, and there is none.',
 		score?.type !== 'boolean' && score?.pass === undefined && 'needs a score that can pass: make the first measure a boolean, or give it @pass.',
 	].find(Boolean);
@@ -74,11 +74,15 @@ function select<Item extends {id: string}>(items: Item[], patterns: string[] | u
 }
 
 function withTags(tasks: Plan['tasks'], tags: string[] | undefined): Plan['tasks'] {
+	if (!tags) {
+		return tasks;
+	}
+
 	const known = [...new Set(tasks.flatMap(task => task.tags))];
-	const unknown = tags?.find(tag => !known.includes(tag));
+	const unknown = tags.find(tag => !known.includes(tag));
 	if (unknown !== undefined) {
 		throw new InputError(`--tag "${unknown}" matches no task. ${suggest(unknown, known)}`);
 	}
 
-	return tags ? tasks.filter(task => task.tags.some(tag => tags.includes(tag))) : tasks;
+	return tasks.filter(task => task.tags.some(tag => tags.includes(tag)));
 }

@@ -1,10 +1,14 @@
-import {createHash} from 'node:crypto';
+import {hash} from 'node:crypto';
 import {stringify} from 'safe-stable-stringify';
 import type {Plan} from './plan.js';
 
 /** The same for equal data, whatever the order of its keys. */
 export function hashOf(data: unknown): string {
-	return createHash('sha256').update(stringify(data) ?? '').digest('hex').slice(0, 32);
+	return hashOfText(stringify(data) ?? '');
+}
+
+export function hashOfText(text: string): string {
+	return hash('sha256', text, 'buffer').toString('hex', 0, 16);
 }
 
 /** Covers all that can change a score; how many trials run at once, and what is kept of them, cannot. */

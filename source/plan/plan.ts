@@ -78,11 +78,23 @@ export const settingsSchema = z.object({
 	addresses: z.record(z.string(), z.string()).optional(),
 });
 
+/** How a dataset was posed and scored. Models go by their ids. */
+const datasetSchema = z.object({
+	name: z.string(),
+	isDeterministic: z.boolean(),
+	judge: z.string().optional(),
+	user: z.string().optional(),
+	memory: z.object({store: z.string(), embeddings: z.string().optional(), turns: z.number()}).optional(),
+	/** Set where the mean of its categories is reported too: those that are no part of that mean. */
+	crossCategories: z.array(z.string()).optional(),
+});
+
 export const planSchema = z.object({
 	bench: z.object({name: z.string(), version: z.string(), description: z.string().optional()}),
 	fingerprint: z.string(),
 	/** The run checks the tasks by their own solutions. */
 	isReference: z.boolean().optional(),
+	dataset: datasetSchema.optional(),
 	measures: z.array(measureSchema),
 	tasks: z.array(taskSchema),
 	cells: z.array(cellSchema),
@@ -96,7 +108,17 @@ export const overridesSchema = z.object({
 	cells: z.array(z.string()),
 	models: z.array(z.string()),
 	agents: z.array(z.string()),
+	providers: z.array(z.string()),
 	reference: z.boolean(),
+	limit: z.number(),
+	dataset: z.string(),
+	dataFile: z.string(),
+	judge: z.string(),
+	userModel: z.string(),
+	embeddingModel: z.string(),
+	memoryUrl: z.string(),
+	baseline: z.boolean(),
+	deterministic: z.boolean(),
 	trials: z.number(),
 	concurrency: z.number(),
 	timeoutMs: z.number(),

@@ -43,7 +43,7 @@ export function measureFacts({measure, a, b, difference, pairedTasks, droppedTas
 	];
 }
 
-function signed({type}: Measure, value: number): string {
+export function signed({type}: Measure, value: number): string {
 	return `${value < 0 ? '-' : '+'}${(type === 'boolean' ? formatPercent : formatNumber)(Math.abs(value))}`;
 }
 

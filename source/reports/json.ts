@@ -1,5 +1,6 @@
 import {journalFormat} from '../journal/layout.js';
 import {slotsInOrder, trialId, type Slot} from '../plan/trial-id.js';
+import {categoriesOf} from '../results/categories.js';
 import {costPerTrial, runCoverage, summarizeCell} from '../results/cell-summary.js';
 import {checksOf} from '../results/checks.js';
 import {testGates} from '../results/gates.js';
@@ -9,6 +10,7 @@ import {
 import {
 	elapsedMs, ranUnsandboxed, trialAt, type RunState, type Try,
 } from '../results/state.js';
+import {sum} from '../results/statistics.js';
 
 export type ResultJson = ReturnType<typeof resultJson>;
 
@@ -35,6 +37,7 @@ export function resultJson(state: RunState) {
 		costUsd: costOf(state.spend),
 		unsettledUsd: roundUsd(state.spend.unsettledUsd),
 		tokens: tokensOf(state.spend),
+		dataset: plan.dataset ?? null,
 		measures: plan.measures,
 		gates: testGates(state),
 		tasks: plan.tasks.map((task, index) => ({...task, check: checks[index]})),
@@ -46,12 +49,21 @@ export function resultJson(state: RunState) {
 			tokens: tokensOf(state.cells[index]!.spend),
 			costUsd: costOf(state.cells[index]!.spend),
 			costPerTrialUsd: costPerTrial(state, index),
-			judgeCostUsd: costOf(state.cells[index]!.judgeSpend),
+			judgeCostUsd: costOf(state.cells[index]!.asides.judge ?? noSpend()),
+			userCostUsd: costOf(state.cells[index]!.asides.user ?? noSpend()),
+			memoryCostUsd: costOf(state.cells[index]!.asides.memory ?? noSpend()),
+			...categoriesJson(state, index),
 			pretendPrice: engine?.provider === 'mock',
 			stopped: state.cells[index]!.stoppedBecause ?? null,
 		})),
 		trials: [...slotsInOrder(plan)].map(slot => trialJson(state, slot)),
 	};
+}
+
+function categoriesJson(state: RunState, cell: number) {
+	const [score] = state.plan.measures;
+	const {each = [], mean = null} = score ? categoriesOf(state, cell, score) : {};
+	return {categories: Object.fromEntries(each.map(({name, summary}) => [name, summary])), meanOfCategories: mean};
 }
 
 export function trialJson(state: RunState, slot: Slot) {
@@ -69,8 +81,10 @@ export function trialJson(state: RunState, slot: Slot) {
 
 const tokensOf = ({input, output}: Spend): {input: number; output: number} => ({input, output});
 
+const asideJson = (spend: Spend | undefined) => spend ? {tokens: tokensOf(spend), costUsd: costOf(spend), engineCalls: spend.calls} : null;
+
 function tryJson(attempt: Try | undefined, folder: string) {
-	const {status = 'pending', fault = null, observations = {}, spend = noSpend(), durationMs = 0, waitedMs = 0, toolErrors = 0, judgeSpend, attachments = [], evidence} = attempt ?? {};
+	const {status = 'pending', fault = null, observations = {}, spend = noSpend(), durationMs = 0, waitedMs = 0, toolErrors = 0, asides = {}, attachments = [], evidence} = attempt ?? {};
 	const inFolder = (file: string | undefined): string | null => file === undefined ? null : `${folder}/${file}`;
 	return {
 		status,
@@ -80,9 +94,11 @@ function tryJson(attempt: Try | undefined, folder: string) {
 			durationMs, tokens: tokensOf(spend), costUsd: costOf(spend), engineCalls: spend.calls, toolCalls: spend.toolCalls, errors: spend.failedCalls + toolErrors,
 		},
 		waitedMs,
-		unsettledUsd: roundUsd(spend.unsettledUsd + (judgeSpend?.unsettledUsd ?? 0)),
+		unsettledUsd: roundUsd(spend.unsettledUsd + sum(Object.values(asides).map(aside => aside.unsettledUsd))),
 		tokenDetails: {cacheRead: spend.cacheRead, cacheWrite: spend.cacheWrite, reasoning: spend.reasoning},
-		judge: judgeSpend ? {tokens: tokensOf(judgeSpend), costUsd: costOf(judgeSpend), engineCalls: judgeSpend.calls} : null,
+		judge: asideJson(asides.judge),
+		user: asideJson(asides.user),
+		memory: asideJson(asides.memory),
 		attachments: attachments.map(attachment => ({...attachment, file: inFolder(attachment.file)})),
 		diff: inFolder(evidence?.diff),
 		workspace: inFolder(evidence?.workspace),

@@ -56,7 +56,8 @@ class ProgressLog {
 
 	constructor(private readonly feed: RunFeed, private readonly print: (line: string) => void) {
 		const {state} = feed;
-		print(`${benchText(state.plan)}: ${sizeText(state.plan)}, ${ranUnsandboxed(state) ? 'no sandbox' : `sandbox ${state.conditions.at(-1)!.sandbox}`}`);
+		const {sandbox} = state.conditions.at(-1)!;
+		print(`${benchText(state.plan)}: ${sizeText(state.plan)}${sandbox === 'unneeded' ? '' : (ranUnsandboxed(state) ? ', no sandbox' : `, sandbox ${sandbox}`)}`);
 	}
 
 	note(event: RunEvent): void {

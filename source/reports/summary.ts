@@ -7,10 +7,12 @@ import {formatClock} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
 import {cut, wrap} from './fit.js';
 import {paint} from './paint.js';
+import {categorySection} from './sections/categories.js';
 import {coverageSection, coverageText, unscoredLines} from './sections/coverage.js';
 import {disagreementSection} from './sections/disagreements.js';
 import {heatGridSection} from './sections/heat-grid.js';
 import {measureSection} from './sections/measure.js';
+import {memorySection} from './sections/memory.js';
 import {passRatesSection} from './sections/pass-rates.js';
 import {physicsColumns} from './sections/physics.js';
 import {scoreAgainstCostSection} from './sections/score-against-cost.js';
@@ -42,7 +44,9 @@ export function resultLines(state: RunState, width: number, depth: Depth): strin
 	const [score] = state.plan.measures;
 	const isSplit = depth === 'full' && score !== undefined && Number.isFinite(width) && width >= narrowestSplit;
 	const half = isSplit ? Math.floor((width - gutter) / 2) : width;
-	const figures = joinSections([...state.plan.measures.map(measure => measureSection(state, measure, half)), table(physicsColumns(state), half)]);
+	const figures = joinSections([
+		...state.plan.measures.map(measure => measureSection(state, measure, half)), categorySection(state, half), memorySection(state, half), table(physicsColumns(state), half),
+	]);
 	const analyses = depth === 'full'
 		? joinSections([...(score ? [heatGridSection, scoreAgainstCostSection, passRatesSection, disagreementSection].map(section => section(state, score, half)) : []), coverageSection(state, half)])
 		: [];

@@ -41,3 +41,20 @@ export function table(all: Column[], width: number): string[] {
 		.trimEnd();
 	return [paint.faint(line(({title}) => title)), ...names.cells.map((_, row) => line(({cells}) => cells[row]!))];
 }
+
+/** Columns that do not fit go on in a table below, since dropping one would hide a cell. */
+export function inBands(names: Column, columns: Column[], width: number): Column[][] {
+	const bands: Column[][] = [];
+	let room = 0;
+	for (const column of columns) {
+		if (columnWidth(column) + 2 > room) {
+			bands.push([]);
+			room = width - Math.min(columnWidth(names), 20);
+		}
+
+		bands.at(-1)!.push(column);
+		room -= columnWidth(column) + 2;
+	}
+
+	return bands;
+}

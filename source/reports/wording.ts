@@ -5,8 +5,8 @@ import type {Slot} from '../plan/trial-id.js';
 import {missingEntries, type Coverage} from '../results/cell-summary.js';
 import type {MeasureSummary} from '../results/measure-summary.js';
 import {costOf, type Spend} from '../results/spend.js';
+import type {Asides, RunState, Try} from '../results/state.js';
 import type {Interval} from '../results/statistics.js';
-import type {RunState, Try} from '../results/state.js';
 import type {TaskScore} from '../results/task-scores.js';
 import {formatNumber, formatPercent, formatUsd} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
@@ -17,6 +17,8 @@ import {paint, type Paint} from './paint.js';
 export const badges: Record<Fault['kind'], string> = {
 	boot: 'B', timeout: 'T', budget: '$', cancelled: 'C', process: 'P', protocol: '!', expect: 'E', unproven: 'U', indiscriminate: '=',
 };
+
+export const asideNames: Record<keyof Asides, string> = {judge: 'judges', user: 'user', memory: 'memory'};
 
 /** How an ended trial shows, in one character. `scale` shades a number that has no range of its own. */
 export function glyphOf({fault, observations}: Try, score: Measure | undefined, scale?: Interval): [glyph: string, colour: Paint] {

@@ -68,6 +68,8 @@ export function compareCells(a: Side, b: Side): Comparison {
 			first.settings.timeoutMs !== second.settings.timeoutMs && 'timeout',
 			first.settings.budget.perTrialUsd !== second.settings.budget.perTrialUsd && 'budget for a trial',
 			a.state.conditions.some(({sandbox}) => sandbox === 'none') !== b.state.conditions.some(({sandbox}) => sandbox === 'none') && 'sandbox',
+			first.dataset?.user !== second.dataset?.user && 'simulated user',
+			first.dataset?.isDeterministic !== second.dataset?.isDeterministic && 'default temperature',
 		].filter(setting => setting !== false),
 	};
 }

@@ -58,7 +58,7 @@ export function headingOf({startedAt, plan: {bench, tasks}, conditions}: RunStat
 		version: bench.version,
 		tasks: tasks.length,
 		tasksHash: hashOfSet(tasks.map(({hash}) => hash)),
-		choiceHash: overrides.tasks ?? overrides.tags ? hashOfSet(tasks.map(({id}) => id)) : null,
+		choiceHash: overrides.tasks ?? overrides.tags ?? overrides.limit ? hashOfSet(tasks.map(({id}) => id)) : null,
 	};
 }
 

@@ -50,7 +50,7 @@ function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState 
 		earlierMs: 0,
 		lastEventAt: at,
 		cells: plan.cells.map(() => ({
-			trials: [], spend: noSpend(), judgeSpend: noSpend(), revision: 0,
+			trials: [], spend: noSpend(), asides: {}, revision: 0,
 		})),
 		running: new Map(),
 		retrying: new Set(),
@@ -121,9 +121,9 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		}
 	},
 
-	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments}) {
+	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments, notes}) {
 		endTrial(state, known(state.running.get(trial), `running trial ${trial}`), {
-			fault, observations, durationMs, waitedMs, toolErrors, attachments,
+			fault, observations, durationMs, waitedMs, toolErrors, ...(attachments && {attachments}), ...(notes?.stopReason && {stopReason: notes.stopReason}),
 		});
 	},
 
@@ -180,8 +180,9 @@ function settle(state: RunState, call: number, settled: Settled): void {
 		addSettled(cell.spend, settled);
 		addSettled(trial.latest.spend, settled);
 	} else {
-		addSettled(cell.judgeSpend, settled);
-		addSettled(trial.latest.judgeSpend ??= noSpend(), settled);
+		trial.latest.asides ??= {};
+		addSettled(cell.asides[role] ??= noSpend(), settled);
+		addSettled(trial.latest.asides[role] ??= noSpend(), settled);
 	}
 }
 

@@ -6,6 +6,9 @@ import type {Plan} from '../plan/plan.js';
 import type {Slot} from '../plan/trial-id.js';
 import type {Spend} from './spend.js';
 
+/** What judges, a simulated user and memory spent: in the total, and in no subject's cost. */
+export type Asides = Partial<Record<Exclude<EventOf<'call-reserved'>['role'], 'subject'>, Spend>>;
+
 /** One go at a trial. A trial has several only when a fault that was not the subject's was redone. */
 export type Try = {
 	status: 'running' | 'completed' | 'faulted';
@@ -15,7 +18,9 @@ export type Try = {
 	toolErrors: number;
 	observations: Record<string, Observation>;
 	spend: Spend;
-	judgeSpend?: Spend;
+	asides?: Asides;
+	/** Why a dataset's reply ended, where it was not done. */
+	stopReason?: string;
 	fault?: Fault;
 	attachments?: Attachment[];
 	evidence?: Evidence;
@@ -28,7 +33,7 @@ export type CellState = {
 	trials: Array<Trial | undefined>;
 	/** Over every try. */
 	spend: Spend;
-	judgeSpend: Spend;
+	asides: Asides;
 	stoppedBecause?: string;
 	/** Changes whenever the cell's scores, or how its trials stand, may have. */
 	revision: number;
@@ -68,7 +73,7 @@ export type RunState = {
 	/** Trials whose latest try has ended, and the time that those tries took. */
 	endedTrials: number;
 	endedTrialsMs: number;
-	/** Subjects and judges together. */
+	/** Subjects and asides together. */
 	spend: Spend;
 };
 

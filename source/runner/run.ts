@@ -197,6 +197,7 @@ export class Run implements RunFeed {
 			task, cell: plan.cells[slot.cell]!, attempt: slot.attempt, timeoutMs: task.timeoutMs ?? plan.settings.timeoutMs, output: tryDirectory(this.directory, id, tryNumber),
 		};
 		const trial = new RunningTrial(id, assignment, {
+			directory: this.directory,
 			bank: this.#bank,
 			secrets,
 			onActivity: () => {

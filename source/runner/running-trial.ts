@@ -1,4 +1,4 @@
-import type {Attachment, Fault} from '../journal/events.js';
+import type {Attachment, Fault, Notes} from '../journal/events.js';
 import {TranscriptWriter, type TranscriptEntry} from '../journal/transcript.js';
 import {TrialAccount, type Bank} from '../money/trial-account.js';
 import type {Observation} from '../plan/measures.js';
@@ -15,7 +15,8 @@ import {toolCallText} from '../trial/tool-call-text.js';
 import {TrialClock} from './clock.js';
 import type {Assignment, ExecutionLink} from './executor.js';
 
-export type TrialHost = {
+export type Dispatcher = {
+	directory: string;
 	bank: Bank;
 	secrets: Secrets;
 	onActivity: () => void;
@@ -39,15 +40,16 @@ export class RunningTrial implements ExecutionLink {
 	readonly #observations: Record<string, Observation> = {};
 	readonly #attachments: Attachment[] = [];
 	#startedAt = performance.now();
+	#notes: Notes | undefined;
 	#toolErrors = 0;
 	#lastToolCall = '';
 	#hasEnded = false;
 	/** An outside agent that the meter never saw may have spent in some other way. */
 	#hasSeenAgent: boolean;
 
-	constructor(readonly id: string, {timeoutMs, output, cell}: Assignment, private readonly host: TrialHost) {
+	constructor(readonly id: string, {timeoutMs, output, cell}: Assignment, private readonly host: Dispatcher) {
 		this.#hasSeenAgent = !isOutsider(cell);
-		this.#transcript = new TranscriptWriter(output);
+		this.#transcript = new TranscriptWriter(output, host.directory);
 		this.#clock = new TrialClock(timeoutMs, () => {
 			this.fail(this.#timeoutFault(timeoutMs));
 		});
@@ -113,6 +115,10 @@ export class RunningTrial implements ExecutionLink {
 		if (!this.#hasEnded) {
 			this.#attachments.push(attachment);
 		}
+	}
+
+	noted(notes: Notes): void {
+		this.#notes = {...this.#notes, ...redact(notes, this.host.secrets)};
 	}
 
 	holdClock(reason: string, milliseconds: number): void {
@@ -184,6 +190,7 @@ export class RunningTrial implements ExecutionLink {
 			waitedMs: Math.round(this.#clock.waitedMs),
 			toolErrors: this.#toolErrors,
 			attachments: this.#attachments.length > 0 ? this.#attachments : undefined,
+			notes: this.#notes,
 		});
 	}
 

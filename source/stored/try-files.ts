@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {transcriptFile, tryDirectory} from '../journal/layout.js';
+import {sharedTextFile, transcriptFile, tryDirectory} from '../journal/layout.js';
+import {parseEntry, type StoredEntry} from '../journal/transcript-reader.js';
+import {limits} from '../plan/limits.js';
 import {isWithin} from '../support/paths.js';
 import {LineFile} from './line-file.js';
 
@@ -27,6 +29,17 @@ export class TryFiles {
 		return this.lines(() => transcriptFile(this.#folder));
 	}
 
+	/** A line of the transcript, with the part of its text that the run keeps elsewhere. */
+	entry(line: string | undefined): StoredEntry {
+		const entry = parseEntry(line);
+		if (entry.kind !== 'user' || entry.head === undefined) {
+			return entry;
+		}
+
+		const {head, ...rest} = entry;
+		return {...rest, text: this.#sharedText(head) + entry.text};
+	}
+
 	/** The file need not have a name yet, or exist. */
 	lines(name: () => string | undefined): LineFile {
 		let file: string | undefined;
@@ -36,5 +49,15 @@ export class TryFiles {
 			file ??= found && fs.statSync(found).isFile() ? found : undefined;
 			return file;
 		});
+	}
+
+	#sharedText(name: string): string {
+		try {
+			const file = this.locate(path.resolve(sharedTextFile(this.runDirectory, name)))!;
+			const stats = fs.statSync(file);
+			return stats.isFile() && stats.size <= limits.transcriptBytes ? String(JSON.parse(fs.readFileSync(file, 'utf8'))) : '[The start of this text is too large to show.]\n';
+		} catch {
+			return '[The start of this text is not in the run\'s folder.]\n';
+		}
 	}
 }

@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describeCells} from '../cells/describe-cells.js';
+import {subjectsOf} from '../cells/matrix.js';
 import {planCells} from '../cells/plan-cells.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {Measure, Overrides, Task} from '../plan/plan.js';
 import {settingsOf} from '../plan/settings.js';
 import {InputError} from '../support/input-error.js';
+import {workerExecutor} from '../workers/executor.js';
 import type {Source} from '../workers/source.js';
 import type {TrialJob} from '../workers/trial-host.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
@@ -29,7 +31,7 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 	const folder = path.dirname(file);
 	// The repository's history has the suite in it too.
 	const sealed = [...files, path.join(folder, 'programs'), ...['.bench', '.env', '.git'].map(name => path.join(root, name))];
-	const subjects = {models: overrides.models, agents: overrides.agents};
+	const subjects = subjectsOf(overrides);
 	const {cells, cellJobs} = planCells(describeCells({}, subjects), {
 		root, subjects, sealed, isReference: overrides.reference, templates: [], codeAt: () => '', blame: message => new InputError(message),
 	});
@@ -48,19 +50,23 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 		plan: applyOverrides({
 			bench: {name: suite.suite, version: suite.version, description: suite.description}, measures: [passed], tasks, cells, settings,
 		}, overrides),
-		judges: [],
+		asides: [],
 		sandboxValues: {},
-		agentVariables: [],
+		secretVariables: [],
 		sealed,
+		needsSandbox: true,
 		misspellings: [],
 		skipped: 0,
 		warnings: [],
 		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>. --reference checks the suite.'],
-		jobFor({task, cell}) {
-			const input: Omit<JourneyJob, keyof TrialJob> = {journey: byId.get(task.id)!, sealed};
-			return {name: 'journey', input: {...input, ...cellJobs.get(cell.id)!}};
-		},
-		around: async (assignment, link, worldDirectory, run) => devices.use(byId.get(assignment.task.id)!.app, {link, worldDirectory, timeoutMs: assignment.timeoutMs}, run),
+		start: async runtime => workerExecutor({
+			measures: [passed],
+			jobFor({task, cell}) {
+				const input: Omit<JourneyJob, keyof TrialJob> = {journey: byId.get(task.id)!, sealed};
+				return {name: 'journey', input: {...input, ...cellJobs.get(cell.id)!}};
+			},
+			around: async (assignment, link, worldDirectory, run) => devices.use(byId.get(assignment.task.id)!.app, {link, worldDirectory, timeoutMs: assignment.timeoutMs}, run),
+		}, runtime),
 	};
 }
 

@@ -15,6 +15,11 @@ export function findSecrets(environment: NodeJS.ProcessEnv, keyNames: string[]):
 		.toSorted((a, b) => b.value.length - a.value.length);
 }
 
+/** A server's address as it may be shown or stored. */
+export function withoutPassword(url: string): string {
+	return url.replace(/(?<=\/\/[^/:@]*):.*@/, '@').replaceAll(/(?<=[?&])\w*password=[^&]*&?/gi, '');
+}
+
 export function redactText(text: string, secrets: Secrets): string {
 	for (const {name, value} of secrets) {
 		text = text.replaceAll(value, () => `[redacted ${name}]`);

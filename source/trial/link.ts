@@ -1,5 +1,5 @@
 import type {
-	Attachment, EventOf, Fault, Tokens,
+	Attachment, EventOf, Fault, Notes, Tokens,
 } from '../journal/events.js';
 import type {ToolCall, TranscriptEntry} from '../journal/transcript.js';
 import type {Observation} from '../plan/measures.js';
@@ -61,6 +61,7 @@ export type TrialLink = {
 	streamed: (call: number, text: string) => void;
 	observed: (name: string, value: Observation) => void;
 	attached: (attachment: Attachment) => void;
+	noted: (notes: Notes) => void;
 	/** Stops the trial's clock for time that is not the subject's, until released and for no longer than this. */
 	holdClock: (reason: string, milliseconds: number) => void;
 	releaseClock: (reason: string) => void;

@@ -1,19 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Evidence, Fault} from '../journal/events.js';
-import type {Executor} from '../runner/executor.js';
-import type {SandboxSetup} from '../sandbox/types.js';
-import type {Secrets} from '../support/secrets.js';
+import type {Measure} from '../plan/plan.js';
+import type {Assignment, ExecutionLink, Executor} from '../runner/executor.js';
 import type {EvidenceRequest} from '../workspace/keep-evidence.js';
-import type {WorkerPool} from './pool.js';
-import type {Source} from './source.js';
+import type {Runtime} from './source.js';
 import type {CellJob, TrialJob} from './trial-host.js';
 import {WorkerDied} from './worker-process.js';
 
-export type Runtime = {root: string; pool: WorkerPool; scratch: string; sandbox: SandboxSetup; secrets: Secrets};
+export type WorkerJobs = {
+	measures: Measure[];
+	/** What a worker is to do for one trial. `template` is what its workspace starts as. */
+	jobFor: (assignment: Assignment) => {name: string; input: object; template?: string};
+	/** For what must be held before a trial and put right after it, even if its worker is killed. */
+	around?: (assignment: Assignment, link: ExecutionLink, worldDirectory: string, run: () => Promise<void>) => Promise<void>;
+};
 
 /** Runs a source's trials in local worker processes. */
-export function workerExecutor({plan, jobFor, around}: Source, {root, pool, scratch, sandbox, secrets}: Runtime): Executor {
+export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, pool, scratch, sandbox, secrets}: Runtime): Executor {
 	const broken = new Map<string, {fault: Fault; attempts: Set<number>}>();
 	let worlds = 0;
 	return {
@@ -33,7 +37,7 @@ export function workerExecutor({plan, jobFor, around}: Source, {root, pool, scra
 			const {name, input, template} = jobFor(assignment);
 			const world = {directory: path.join(scratch, String(++worlds)), template};
 			const job: Omit<TrialJob, keyof CellJob> = {
-				...rest, root, isNamedForModel: 'model' in cell.axes, task: task.id, cell: cell.id, world, measures: plan.measures, sandbox, secrets,
+				...rest, root, isNamedForModel: 'model' in cell.axes, task: task.id, cell: cell.id, world, measures, sandbox: sandbox!, secrets,
 			};
 			const run = async (): Promise<void> => {
 				try {

@@ -50,6 +50,7 @@ export function remoteLink(post: (call: LinkCall) => void): {link: TrialLink; he
 			doing: tell('doing'),
 			observed: tell('observed'),
 			attached: tell('attached'),
+			noted: tell('noted'),
 			holdClock: tell('holdClock'),
 			releaseClock: tell('releaseClock'),
 			fail: tell('fail'),

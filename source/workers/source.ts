@@ -1,25 +1,34 @@
 import type {EngineSpec, Plan} from '../plan/plan.js';
-import type {Assignment, ExecutionLink} from '../runner/executor.js';
+import type {Executor} from '../runner/executor.js';
+import type {SandboxSetup} from '../sandbox/types.js';
+import type {Secrets} from '../support/secrets.js';
+import {WorkerPool} from './pool.js';
 
-/** What a worker is to do for one trial. `template` is what its workspace starts as. */
-export type SourceJob = {name: string; input: object; template?: string};
+/** What a source is given to be read with. */
+export type Means = {pool: WorkerPool; scratch: string; environment: NodeJS.ProcessEnv};
 
-/** A loaded source of tasks, whether a bench or a suite. */
+/** And to be run with. There is no sandbox where the source needs none. */
+export type Runtime = Means & {root: string; sandbox?: SandboxSetup; secrets: Secrets};
+
+/** A loaded source of tasks: a bench, a suite or a dataset. */
 export type Source = {
 	plan: Plan;
-	judges: EngineSpec[];
+	/** The models beside the subjects': judges, a simulated user, embeddings. */
+	asides: EngineSpec[];
 	sandboxValues: Record<string, string>;
-	/** The variables that cells give their agents, to be searched for secrets. */
-	agentVariables: Array<Record<string, string>>;
+	/** Values from the config, such as agents' variables, to be searched for secrets. */
+	secretVariables: Array<Record<string, string>>;
 	/** What no agent may read. */
 	sealed: string[];
+	/** False where nothing can run a command. */
+	needsSandbox: boolean;
 	/** Mistakes that are sure to lose trials, but that a run which costs nothing may go on with. */
 	misspellings: string[];
 	skipped: number;
 	warnings: string[];
 	/** These keep a run from starting, but not `list`. */
 	problems: string[];
-	jobFor: (assignment: Assignment) => SourceJob;
-	/** For what must be held before a trial and put right after it, even if its worker is killed. */
-	around?: (assignment: Assignment, link: ExecutionLink, worldDirectory: string, run: () => Promise<void>) => Promise<void>;
+	/** Makes ready to run its trials on this machine. */
+	start: (runtime: Runtime) => Promise<Executor>;
+	close?: () => Promise<void>;
 };

@@ -7,6 +7,8 @@ export {judge} from './judge.js';
 export {
 	Agent, ClaudeCode, Codex, Command, GeminiCli, OpenCode,
 } from '../../agents/define.js';
+export {dataset} from '../../datasets/built-in.js';
+export {answerIn} from '../../datasets/scoring/first-line.js';
 export {tool} from '../../agents/tool.js';
 export {
 	Anthropic, Google, Mock, OpenAI, OpenRouter,

@@ -1,4 +1,5 @@
 import type {AgentDefinition, AgentFunction} from '../../agents/define.js';
+import type {DatasetConfig} from '../../datasets/choice.js';
 import type {Engine} from '../../engines/define.js';
 import type {TestsOptions} from '../../workspace/types.js';
 import type {TestContext} from './registry.js';
@@ -20,6 +21,10 @@ export type BenchConfig = {
 	model?: Engine | string;
 	/** Text is a preset's name or a command, as with --agent. @default Agent() */
 	agent?: AgentDefinition | AgentFunction | string;
+	/** Engines by name, for --provider and --judge. */
+	providers?: Record<string, Engine | string>;
+	/** The tasks, in place of tests: a built-in dataset's name, a file of questions and answers, or options. */
+	dataset?: string | DatasetConfig;
 	/** What varies: `model`, `agent`, `agent.<option>`, or any key of your own, which tests read from `cell`. */
 	matrix?: Record<string, readonly unknown[]> & {model?: ReadonlyArray<Engine | string>; agent?: ReadonlyArray<AgentDefinition | AgentFunction | string>};
 	/** Attempts at each task in each cell. @default 1 */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import {workspaceToolNames} from '../../agents/define.js';
 import type {Tool} from '../../agents/tool.js';
 import {jsonSchemaOf} from '../../agents/toolbox.js';
+import {builtInNamed, builtIns} from '../../datasets/built-in.js';
 import {engineNamed} from '../../engines/engine-named.js';
 import {providers} from '../../engines/providers.js';
 import {limits} from '../../plan/limits.js';
@@ -137,6 +138,36 @@ const workspaceFields = {
 
 const axis = (value: z.ZodType) => z.array(value, expected('a list of values')).min(1, 'expected at least one value.');
 
+const range = satisfying('[lowest, highest]', value => Array.isArray(value) && value.length === 2 && value.every(end => Number.isFinite(end)) && value[0] < value[1]);
+
+const datasetMeasure = fields({
+	name,
+	type: z.enum(['boolean', 'number', 'label'], expected('boolean, number or label')),
+	objective: z.enum(['maximize', 'minimize'], expected('maximize or minimize')).optional(),
+	description: text.optional(),
+	unit: text.optional(),
+	range: range.optional(),
+	pass: z.number(expected('a number')).optional(),
+	labels: texts.optional(),
+	needsJudge: z.boolean(expected('true or false')).optional(),
+}).refine(({type, labels}) => type !== 'label' || labels, 'a label needs its "labels".');
+
+// Text may name one of the config's providers.
+const asideEngine = either(value => typeof value === 'string' ? name : engine);
+
+const dataset = fields({
+	name: satisfying(`one of ${Object.keys(builtIns).join(', ')}`, value => typeof value === 'string' && builtInNamed(value) !== undefined),
+	file: name,
+	loader: callable,
+	evaluator: z.object({measures: z.array(datasetMeasure, expected('a list')).min(1, 'expected at least one measure.'), evaluate: callable}, expected('an object with measures, evaluate')),
+	limit: upTo(limits.trialsInRun),
+	judge: asideEngine,
+	user: asideEngine,
+	memory: fields({
+		url: z.custom(value => /^postgres(?:ql)?:\/\//.test(value as string), {error: 'expected a postgres:// URL.'}), embeddings: asideEngine, turns: upTo(10_000),
+	}).partial(),
+}).partial();
+
 export const configSchema = fields({
 	workspace: either(value => typeof value === 'string'
 		? text
@@ -164,6 +195,8 @@ export const configSchema = fields({
 		env: either(value => Array.isArray(value) ? texts : z.record(z.string(), text, expected('a list of names, or an object of values'))),
 	}).partial(),
 	setup: callable,
+	dataset: either(value => typeof value === 'string' ? name : dataset),
+	providers: z.record(z.string(), engine, expected('an object of engines by name')),
 }).partial();
 
 const solution = satisfying('a function or a shell command', value => typeof value === 'function' || typeof value === 'string');

@@ -1,6 +1,9 @@
 import path from 'node:path';
 import {describeCells, everyPick, plainData} from '../../cells/describe-cells.js';
 import {axesOf, resolveCell, type Subjects} from '../../cells/matrix.js';
+import {
+	chooseDataset, configForDataset, describeDataset, wantsDataset, type DatasetFlags,
+} from '../../datasets/choice.js';
 import {specOf} from '../../engines/connect.js';
 import {hashOf} from '../../plan/hash.js';
 import {limits} from '../../plan/limits.js';
@@ -13,13 +16,15 @@ import {listenForStrays} from '../../workers/stray-output.js';
 import type {BenchConfig} from '../api/define-bench.js';
 import {collectJudges} from '../api/judge.js';
 import {collectTests, type Test} from '../api/registry.js';
-import type {Described, DescribedTask, Mistake} from '../description.js';
+import type {
+	Described, DescribedTask, Description, Mistake,
+} from '../description.js';
 import {agentSchema, configSchema, testOptionsSchema} from './config-schema.js';
 import {describeError, placeOfError} from './place-of-error.js';
 import {Realm} from './realm.js';
 import {workspaceFor} from './workspace-for.js';
 
-export type DescribeJob = {bundle: string; root: string; subjects: Subjects};
+export type DescribeJob = {bundle: string; root: string; subjects: Subjects; flags: DatasetFlags};
 
 type Found = Test & {file: string; place: () => string};
 
@@ -41,16 +46,29 @@ export async function describeBench(job: DescribeJob, link: TrialLink): Promise<
 	return {value, isReusable};
 }
 
-async function describe({bundle, root, subjects}: DescribeJob, {modules}: Realm, announce: (file: string) => void): Promise<Described> {
+async function describe({bundle, root, subjects, flags}: DescribeJob, {modules}: Realm, announce: (file: string) => void): Promise<Described> {
 	announce('bench.config.ts');
-	const config = (modules.config ? (await modules.config()).default : {}) as BenchConfig | undefined;
-	if (!config) {
+	const written = (modules.config ? (await modules.config()).default : {}) as BenchConfig | undefined;
+	if (!written) {
 		return {mistakes: [{message: 'The config must be this file\'s default export: export default defineBench({…});'}]};
 	}
 
-	const configMistakes = checkConfig(config, subjects);
+	const config = wantsDataset(flags) ? configForDataset(written) : written;
+	const shapeMistakes = mistakesIn(configSchema, written);
+	const configMistakes = shapeMistakes.length > 0 ? shapeMistakes : checkConfig(config, subjects);
 	if (configMistakes.length > 0) {
 		return {mistakes: configMistakes};
+	}
+
+	const hasTests = Object.keys(modules.tests).length > 0;
+	if (wantsDataset(flags) || config.dataset !== undefined) {
+		return hasTests
+			? {mistakes: [{message: 'A bench takes its tasks from a dataset or from tests/*.bench.ts, and this has both. Keep one.', path: ['dataset']}]}
+			: {description: {...describeConfig(config, subjects), dataset: describeDataset(chooseDataset(config, flags))}};
+	}
+
+	if (!hasTests) {
+		return {mistakes: [{message: 'It has no *.bench.ts file, and the config no dataset, so there is nothing to run.', place: path.join(root, 'tests')}]};
 	}
 
 	const found: Found[] = [];
@@ -68,27 +86,29 @@ async function describe({bundle, root, subjects}: DescribeJob, {modules}: Realm,
 		return {mistakes};
 	}
 
-	const environment = config.sandbox?.env ?? [];
 	return {
 		description: {
-			tasks: chosen.map(test => describeTask(test, config)),
-			cells: describeCells(config, subjects),
-			judges: [],
-			settings: settingsOf({...config, retain: typeof config.workspace === 'object' ? config.workspace.retain : undefined}),
-			sandboxValues: Array.isArray(environment) ? {} : environment,
-			hasSetup: config.setup !== undefined,
-			skipped: found.length - chosen.length,
-			isNarrowedByOnly,
+			...describeConfig(config, subjects), tasks: chosen.map(test => describeTask(test, config)), skipped: found.length - chosen.length, isNarrowedByOnly,
 		},
 	};
 }
 
-function checkConfig(config: BenchConfig, subjects: Subjects): Mistake[] {
-	const mistakes = mistakesIn(configSchema, config);
-	if (mistakes.length > 0) {
-		return mistakes;
-	}
+function describeConfig(config: BenchConfig, subjects: Subjects): Description {
+	const environment = config.sandbox?.env ?? [];
+	return {
+		tasks: [],
+		workspace: workspaceFor(config, undefined),
+		cells: describeCells(config, subjects),
+		judges: [],
+		settings: settingsOf({...config, retain: typeof config.workspace === 'object' ? config.workspace.retain : undefined}),
+		sandboxValues: Array.isArray(environment) ? {} : environment,
+		hasSetup: config.setup !== undefined,
+		skipped: 0,
+		isNarrowedByOnly: false,
+	};
+}
 
+function checkConfig(config: BenchConfig, subjects: Subjects): Mistake[] {
 	const twice = (['model', 'agent'] as const).find(key => config[key] && config.matrix?.[key]);
 	if (twice) {
 		return [{message: `"${twice}" is both a field and a key of the matrix. Keep one.`, path: [twice]}];
@@ -106,7 +126,7 @@ function checkConfig(config: BenchConfig, subjects: Subjects): Mistake[] {
 	}
 
 	const agents = everyPick(axes).map(picks => resolveCell(config, subjects, picks).agent);
-	if (config.matrix?.model && !subjects.models && agents.some(({model}) => model)) {
+	if (config.matrix?.model && !subjects.models && !subjects.providers && agents.some(({model}) => model)) {
 		return [{message: 'An agent has a model of its own, and "model" is a key of the matrix too. Keep one.', path: ['matrix', 'model']}];
 	}
 

@@ -24,5 +24,5 @@ export function describeError(error: unknown): string {
 		return String(error);
 	}
 
-	return error.name === 'Error' ? error.message : `${error.name}: ${error.message}`;
+	return error.name === 'Error' || error.name === 'InputError' ? error.message : `${error.name}: ${error.message}`;
 }

@@ -11,7 +11,7 @@ const totalUsd = (costs: Array<number | null>): number | null => costs.includes(
 export function resultCsv(state: RunState): string {
 	const {run, cells, trials, measures} = resultJson(state);
 	const cellsById = new Map(cells.map(cell => [cell.id, cell]));
-	const rows = trials.map(({id, cell, task, attempt, status, fault, observations, physics, judge, unsettledUsd, earlierTries}) => {
+	const rows = trials.map(({id, cell, task, attempt, status, fault, observations, physics, judge, user, memory, unsettledUsd, earlierTries}) => {
 		const {coverage, measures: summaries, axes} = cellsById.get(cell)!;
 		const score = measures[0] && summaries[measures[0].name];
 		return {
@@ -33,8 +33,9 @@ export function resultCsv(state: RunState): string {
 			output_tokens: physics.tokens.output,
 			cost_usd: physics.costUsd,
 			judge_cost_usd: judge ? judge.costUsd : 0,
+			...(state.plan.dataset && {user_cost_usd: user ? user.costUsd : 0, memory_cost_usd: memory ? memory.costUsd : 0}),
 			tries: earlierTries.length + Number(status !== 'pending'),
-			earlier_cost_usd: totalUsd(earlierTries.flatMap(earlier => [earlier.physics.costUsd, earlier.judge ? earlier.judge.costUsd : 0])),
+			earlier_cost_usd: totalUsd(earlierTries.flatMap(earlier => [earlier.physics, earlier.judge, earlier.user, earlier.memory].map(part => part ? part.costUsd : 0))),
 			unsettled_usd: totalUsd([unsettledUsd, ...earlierTries.map(earlier => earlier.unsettledUsd)]),
 			engine_calls: physics.engineCalls,
 			tool_calls: physics.toolCalls,

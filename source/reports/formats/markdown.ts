@@ -1,49 +1,32 @@
-import type {PhrasingContent, RootContent} from 'mdast';
-import {gfmToMarkdown} from 'mdast-util-gfm';
-import {toMarkdown} from 'mdast-util-to-markdown';
 import type {Comparison} from '../../results/comparison.js';
 import {testGates} from '../../results/gates.js';
 import type {RunState} from '../../results/state.js';
-import {safeLine, safeText} from '../../support/safe-text.js';
+import {safeText} from '../../support/safe-text.js';
 import {
 	comparisonCaveats, costChangeText, flippedColumns, flippedNote, measureFacts, sideText, verdictText,
 } from '../comparison-text.js';
+import {categoryColumns} from '../sections/categories.js';
 import {coverageText, unscoredLines} from '../sections/coverage.js';
 import {measureColumns, measureNotes} from '../sections/measure.js';
+import {memoryFindings} from '../sections/memory.js';
 import {physicsColumns} from '../sections/physics.js';
 import {caveats, gateText} from '../sections/small-print.js';
 import {endingText} from '../summary.js';
-import type {Column} from '../table.js';
 import {benchText} from '../wording.js';
-
-// Everything is a text node, which the library escapes: no name or message can become markup.
-const text = (value: string): PhrasingContent[] => [{type: 'text', value: safeLine(value)}];
-const heading = (depth: 2 | 3, value: string): RootContent => ({type: 'heading', depth, children: text(value)});
-const paragraph = (value: string): RootContent[] => value ? [{type: 'paragraph', children: text(value)}] : [];
-
-function list(items: string[]): RootContent[] {
-	return items.length > 0 ? [{type: 'list', spread: false, children: items.map(item => ({type: 'listItem', children: [{type: 'paragraph', children: text(item)}]}))}] : [];
-}
-
-function table(all: Column[]): RootContent {
-	const columns = all.filter(({isChart}) => !isChart);
-	const rows = [columns.map(({title}) => title), ...columns[0]!.cells.map((_, row) => columns.map(({cells}) => cells[row]!))];
-	return {
-		type: 'table',
-		align: columns.map(({align}) => align ?? null),
-		children: rows.map(cells => ({type: 'tableRow', children: cells.map(cell => ({type: 'tableCell', children: text(cell)}))})),
-	};
-}
-
-const documentOf = (children: RootContent[]): string => toMarkdown({type: 'root', children}, {bullet: '-', extensions: [gfmToMarkdown()]});
+import {
+	documentOf, heading, list, paragraph, table,
+} from './markdown-nodes.js';
 
 export function resultMarkdown(state: RunState): string {
+	const [categories, memory] = [categoryColumns(state), memoryFindings(state)];
 	const unscored = unscoredLines(state, Number.POSITIVE_INFINITY);
 	return documentOf([
 		heading(2, benchText(state.plan)),
 		...paragraph(`Run ${state.id}, ${endingText(state)}. ${coverageText(state)}`),
 		...list(testGates(state).map(gate => gateText(state, gate))),
 		...state.plan.measures.flatMap(measure => [heading(3, measure.name), ...paragraph(measureNotes(measure)), table(measureColumns(state, measure, 21))]),
+		...(categories.length > 0 ? [heading(3, `${state.plan.measures[0]!.name} by category`), table(categories)] : []),
+		...(memory.length > 0 ? [heading(3, 'Memory on, against off'), ...list(memory)] : []),
 		heading(3, 'Cost and time'),
 		table(physicsColumns(state)),
 		// As code, where a fault's message cannot link to anything or mention anyone.

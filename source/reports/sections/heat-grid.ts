@@ -5,7 +5,7 @@ import type {RunState} from '../../results/state.js';
 import {clamp, type Interval} from '../../results/statistics.js';
 import {safeLine} from '../../support/safe-text.js';
 import {paint} from '../paint.js';
-import {columnWidth, table, type Column} from '../table.js';
+import {inBands, table, type Column} from '../table.js';
 import {scoreText} from '../wording.js';
 import {heading, joinSections} from './section.js';
 
@@ -49,21 +49,4 @@ function swatch(mean: number | null, [low, high]: Interval, {objective}: Measure
 	const height = high > low ? (mean - low) / (high - low) : 0.5;
 	const merit = objective === 'minimize' ? 1 - height : height;
 	return `${[paint.bad, paint.warning, paint.good][clamp(Math.floor(merit * 3), 0, 2)]!(shades[clamp(Math.floor(height * 4), 0, 3)]!.repeat(3))} `;
-}
-
-/** Columns that do not fit go on in a table below, since dropping one would hide a cell. */
-function inBands(names: Column, columns: Column[], width: number): Column[][] {
-	const bands: Column[][] = [];
-	let room = 0;
-	for (const column of columns) {
-		if (columnWidth(column) + 2 > room) {
-			bands.push([]);
-			room = width - Math.min(columnWidth(names), 20);
-		}
-
-		bands.at(-1)!.push(column);
-		room -= columnWidth(column) + 2;
-	}
-
-	return bands;
 }

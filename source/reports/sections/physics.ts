@@ -1,8 +1,11 @@
-import {trialsOf, type RunState, type Trial} from '../../results/state.js';
+import {noSpend} from '../../results/spend.js';
+import {
+	trialsOf, type Asides, type RunState, type Trial,
+} from '../../results/state.js';
 import {quantile, sum} from '../../results/statistics.js';
 import {formatDuration, formatTokens} from '../../support/format.js';
 import type {Column} from '../table.js';
-import {costText} from '../wording.js';
+import {asideNames, costText} from '../wording.js';
 import {cellColumn} from './section.js';
 
 export function physicsColumns(state: RunState): Column[] {
@@ -14,7 +17,9 @@ export function physicsColumns(state: RunState): Column[] {
 	return [
 		cellColumn(state),
 		column('cost', ({spend}) => costText(spend)),
-		...(state.cells.some(({judgeSpend}) => judgeSpend.calls > 0) ? [column('judges', ({judgeSpend}) => costText(judgeSpend))] : []),
+		...(Object.keys(asideNames) as Array<keyof Asides>)
+			.filter(role => state.cells.some(({asides}) => asides[role]?.calls))
+			.map(role => column(asideNames[role], ({asides}) => costText(asides[role] ?? noSpend()))),
 		column('tokens in', ({spend}) => formatTokens(spend.input)),
 		column('out', ({spend}) => formatTokens(spend.output)),
 		column('median time', (_, cell) => medianTime(ended(cell)), 1),

@@ -35,6 +35,31 @@ function checkNotes(state: RunState): string[] {
 	];
 }
 
+const stopReasons: Record<string, string> = {
+	context: 'did not fit the model\'s context', length: 'ran out of output tokens', refusal: 'were refused', 'max-turns': 'ran out of turns', exit: 'came from a command that failed',
+};
+
+/** How a dataset was posed, which anyone who sets its score beside a published one must know. */
+function datasetNotes(state: RunState): string[] {
+	const {dataset} = state.plan;
+	if (!dataset) {
+		return [];
+	}
+
+	const {judge, user, memory, isDeterministic} = dataset;
+	const stops = state.cells.flatMap(({trials}) => trials.flatMap(trial => trial?.latest.stopReason ?? []));
+	return [
+		[
+			isDeterministic ? 'Temperature 0, where the agent is the built-in one, sets none, and its model accepts it.' : 'At each model\'s own temperature.',
+			judge && `Judged by ${safeLine(judge)}.`,
+			user && `The user is played by ${safeLine(user)}.`,
+			memory && `Memory recalls ${plural(memory.turns, 'turn')} by ${memory.embeddings === undefined ? 'full-text search' : safeLine(memory.embeddings)}, from ${safeLine(memory.store)}.`,
+		].filter(Boolean).join(' '),
+		...Object.keys(stopReasons).filter(reason => stops.includes(reason))
+			.map(reason => paint.warning(`Trials that ${stopReasons[reason]}, and were scored on what they gave: ${stops.filter(stop => stop === reason).length}.`)),
+	];
+}
+
 export function caveats(state: RunState): string[] {
 	const {spend, plan} = state;
 	const hasBounds = state.cells.some((_, cell) => Object.values(summarizeCell(state, cell).measures).some(({missing, bounds}) => missing > 0 && bounds));
@@ -43,6 +68,7 @@ export function caveats(state: RunState): string[] {
 		spend.unpricedCalls > 0 && `${plural(spend.unpricedCalls, 'call')} had no price or no token count, so the cost is unknown.`,
 		spend.unseenAgents > 0 && `In ${plural(spend.unseenAgents, 'trial')} the meter saw no call from the agent, so the cost is unknown.`,
 		...checkNotes(state),
+		...datasetNotes(state),
 		spend.unsettledUsd > 0 && `Calls that were cut off may have cost up to ${formatUsd(spend.unsettledUsd)} more.`,
 		plan.cells.some(({engine}) => engine?.provider === 'mock') && 'Mock\'s prices are pretend.',
 		ranUnsandboxed(state) && paint.warning('No sandbox: the agent could reach the fixtures, your files and the network.'),

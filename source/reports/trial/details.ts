@@ -1,7 +1,7 @@
 import type {Fault} from '../../journal/events.js';
 import type {Activity} from '../../results/feed.js';
 import type {Spend} from '../../results/spend.js';
-import type {Trial, Try} from '../../results/state.js';
+import type {Asides, Trial, Try} from '../../results/state.js';
 import type {TryFiles} from '../../stored/try-files.js';
 import {
 	formatDuration, formatTokens, formatUsd, plural,
@@ -10,7 +10,7 @@ import {shownPath} from '../../support/paths.js';
 import {safeLine} from '../../support/safe-text.js';
 import {fit} from '../fit.js';
 import {paint, type Paint} from '../paint.js';
-import {costText, outcomeText} from '../wording.js';
+import {asideNames, costText, outcomeText} from '../wording.js';
 import {textRows, type Document} from './document.js';
 
 type Detail = [label: string, text: string, colour?: Paint];
@@ -65,13 +65,13 @@ function tokensText({input, output, cacheRead, cacheWrite, reasoning}: Spend): s
 	return `${input.toLocaleString('en-US')} in${parts({'read from cache': cacheRead, 'written to cache': cacheWrite})}, ${output.toLocaleString('en-US')} out${parts({reasoning})}`;
 }
 
-function physicsDetails({status, startedAt, durationMs, waitedMs, spend, judgeSpend, toolErrors}: Try): Detail[] {
+function physicsDetails({status, startedAt, durationMs, waitedMs, spend, asides = {}, toolErrors}: Try): Detail[] {
 	return [
 		['time', formatDuration(status === 'running' ? Math.max(0, Date.now() - startedAt) : durationMs) + (waitedMs > 0 ? `, of which ${formatDuration(waitedMs)} waiting` : '')],
 		['tokens', tokensText(spend)],
 		['cost', costText(spend) + (spend.unsettledUsd > 0 ? `, and up to ${formatUsd(spend.unsettledUsd)} more for calls that were cut off` : '')],
 		['calls', `${plural(spend.calls, 'model call')}, ${plural(spend.toolCalls, 'tool call')}, ${plural(spend.failedCalls + toolErrors, 'error')}`],
-		...(judgeSpend ? [['judges', `${costText(judgeSpend)}; ${tokensText(judgeSpend)}`] satisfies Detail] : []),
+		...Object.entries(asides).map(([role, spent]): Detail => [asideNames[role as keyof Asides], `${costText(spent)}; ${tokensText(spent)}`]),
 	];
 }
 

@@ -12,5 +12,5 @@ export type Pane = typeof panes[number];
 export function tryDocuments(runDirectory: string, trial: Trial, tryNumber: number): Record<Pane, Document> {
 	const files = new TryFiles(runDirectory, trial.id, tryNumber);
 	const attempt = triesOf(trial)[tryNumber - 1]!;
-	return {transcript: transcriptDocument(files.transcript()), diff: diffDocument(files, attempt), details: detailsDocument(files, trial, attempt)};
+	return {transcript: transcriptDocument(files), diff: diffDocument(files, attempt), details: detailsDocument(files, trial, attempt)};
 }

@@ -1,6 +1,6 @@
+import type {StoredEntry} from '../../journal/transcript-reader.js';
 import type {ToolCall} from '../../journal/transcript.js';
-import {parseEntry, type StoredEntry} from '../../journal/transcript-reader.js';
-import type {LineFile} from '../../stored/line-file.js';
+import {TryFiles} from '../../stored/try-files.js';
 import {clip} from '../../support/clip.js';
 import {
 	formatDuration, formatTokens, formatUsd, plural,
@@ -17,14 +17,15 @@ const mostWrappedCharacters = 64_000;
 const blank: Row = {lead: '', text: '', colour: paint.plain};
 const inset = {colour: paint.plain, hanging: paint.faint('  │ ')};
 
-export function transcriptDocument(file: LineFile): Document {
+export function transcriptDocument(files: TryFiles): Document {
+	const file = files.transcript();
 	return {
 		end: () => file.end(),
 		before: offset => file.before(offset),
 		whenEmpty: () => 'Nothing has been said.',
 		at(offset) {
 			const {text, next} = file.at(offset);
-			const entry = parseEntry(text);
+			const entry = files.entry(text);
 			const startsTurn = offset > 0 && (entry.kind === 'user' || entry.kind === 'assistant');
 			return {
 				next,

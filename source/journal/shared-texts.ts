@@ -1,0 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {hashOfText} from '../plan/hash.js';
+import {sharedTextFile} from './layout.js';
+
+// Long enough that only a history or a document is ever set aside.
+const blockCharacters = 16 * 1024;
+
+/**
+Many trials may be told one long history, each with its own question at the end. So the whole blocks of a long text
+are stored once for the run, and the transcript holds their name and the rest.
+*/
+export function setHeadAside(runDirectory: string, text: string): {head?: string; text: string} {
+	const length = text.length - (text.length % blockCharacters);
+	if (length === 0) {
+		return {text};
+	}
+
+	const json = JSON.stringify(text.slice(0, length));
+	const head = hashOfText(json);
+	const file = sharedTextFile(runDirectory, head);
+	if (fs.statSync(file, {throwIfNoEntry: false})?.size !== Buffer.byteLength(json)) {
+		fs.mkdirSync(path.dirname(file), {recursive: true});
+		fs.writeFileSync(file, json);
+	}
+
+	return {head, text: text.slice(length)};
+}

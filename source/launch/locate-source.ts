@@ -1,0 +1,61 @@
+import path from 'node:path';
+import {benchFilesIn, benchRootOf, configIn} from '../bench/locate.js';
+import {builtInNamed} from '../datasets/built-in.js';
+import {wantsDataset} from '../datasets/choice.js';
+import type {Overrides} from '../plan/plan.js';
+import {locateSuite} from '../suite/locate.js';
+import {spelled} from '../support/format.js';
+import {InputError} from '../support/input-error.js';
+import type {Means, Source} from '../workers/source.js';
+
+/** A source that has been found, and not yet read. */
+export type Located = {root: string; load: (overrides: Overrides, means: Means) => Promise<Source>};
+
+const datasetOptions = ['judge', 'userModel', 'embeddingModel', 'memoryUrl', 'baseline', 'deterministic'] as const;
+
+/** The suite or the bench in a folder; with none given, the one that this folder is in. A dataset needs neither. */
+export function locate(directory: string | undefined): Located {
+	const suite = locateSuite(directory);
+	const root = suite?.root ?? benchRootOf(directory);
+	return {
+		root,
+		async load(overrides, means) {
+			if (wantsDataset(overrides) && !configIn(root)) {
+				return (await import('../datasets/load.js')).loadDataset(root, undefined, overrides, means);
+			}
+
+			// It boots while the source is being read.
+			means.pool.warm();
+			if (suite && !wantsDataset(overrides)) {
+				refuseDatasetOptions(overrides);
+				return (await import('../suite/load.js')).loadSuite(suite, overrides);
+			}
+
+			const files = benchFilesIn(root);
+			const bench = await (await import('../bench/read.js')).readBench(wantsDataset(overrides) ? {...files, tests: []} : files, overrides, means);
+			if (bench.description.dataset) {
+				return (await import('../datasets/load.js')).loadDataset(root, bench, overrides, means);
+			}
+
+			refuseDatasetOptions(overrides);
+			return (await import('../bench/load.js')).loadBench(bench, overrides, means.scratch);
+		},
+	};
+}
+
+function refuseDatasetOptions(overrides: Overrides): void {
+	const option = datasetOptions.find(name => overrides[name] !== undefined);
+	if (option) {
+		throw new InputError(`${option === 'deterministic' ? '--no-deterministic' : spelled(option)} is for a dataset, and this run has none. Name one with --dataset.`);
+	}
+}
+
+/** A resume may be typed in another folder. */
+export function withAbsolutePaths(overrides: Overrides): Overrides {
+	const {dataset, dataFile} = overrides;
+	return {
+		...overrides,
+		...(dataset !== undefined && {dataset: builtInNamed(dataset) ?? path.resolve(dataset)}),
+		...(dataFile !== undefined && {dataFile: path.resolve(dataFile)}),
+	};
+}

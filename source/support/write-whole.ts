@@ -1,0 +1,15 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import process from 'node:process';
+
+/** A reader sees the old file or the new one, never a part. */
+export function writeWhole(file: string, content: string): void {
+	const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}`);
+	fs.mkdirSync(path.dirname(file), {recursive: true});
+	try {
+		fs.writeFileSync(draft, content, {flush: true});
+		fs.renameSync(draft, file);
+	} finally {
+		fs.rmSync(draft, {force: true});
+	}
+}
