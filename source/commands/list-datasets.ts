@@ -26,7 +26,7 @@ export function listDatasets(isJson: boolean): number {
 		], outputWidth()),
 		'',
 		'gh: is github.com/, and hf: is huggingface.co/datasets/.',
-		'Get one with: trialgrid download <dataset>',
+		'Get one with: trialgrid download --dataset <name>',
 		`Cache: ${safeLine(cacheRoot(process.env))}`,
 	);
 	return exitCodes.fine;

@@ -4,6 +4,7 @@ import type {Description} from '../bench/description.js';
 import type {ReadBench} from '../bench/read.js';
 import {describeCells} from '../cells/describe-cells.js';
 import {subjectsOf} from '../cells/matrix.js';
+import {addressed} from '../engines/providers.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {Measure, Overrides, Plan} from '../plan/plan.js';
@@ -11,13 +12,12 @@ import {settingsOf} from '../plan/settings.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {isWithin} from '../support/paths.js';
 import {WorkerPool} from '../workers/pool.js';
-import type {Means} from '../workers/source.js';
+import type {Means, Source} from '../workers/source.js';
 import {datasetProblems, datasetWarnings, type Situation} from './advice.js';
 import {builtIns, codeOfDataset} from './built-in.js';
 import {
 	chooseDataset, datasetFlagsOf, describeDataset, wantsDataset, type DescribedDataset,
 } from './choice.js';
-import type {Source} from '../workers/source.js';
 import {datasetExecutor, type DatasetRun} from './executor.js';
 import {findDataFile} from './find-file.js';
 import {takeIn, type Intake, type IntakeRequest} from './intake.js';
@@ -97,7 +97,7 @@ export async function loadDataset(root: string, bench: ReadBench | undefined, ov
 		warnings: datasetWarnings(situation),
 		problems: datasetProblems(situation),
 		async start(runtime) {
-			run.memory = hasMemory ? await (await import('./memory/open.js')).openMemory({url: memory.url, directory: path.join(root, '.bench'), embeddings: engines.embeddings}) : undefined;
+			run.memory = hasMemory ? await (await import('./memory/open.js')).openMemory({url: memory.url, directory: path.join(root, '.bench'), embeddings: engines.embeddings && addressed(engines.embeddings, runtime.environment)}) : undefined;
 			return datasetExecutor(run, runtime);
 		},
 		async close() {

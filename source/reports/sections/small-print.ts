@@ -50,14 +50,15 @@ function datasetNotes(state: RunState): string[] {
 	const stops = state.cells.flatMap(({trials}) => trials.flatMap(trial => trial?.latest.stopReason ?? []));
 	return [
 		[
-			isDeterministic ? 'Temperature 0, where the agent is the built-in one, sets none, and its model accepts it.' : 'At each model\'s own temperature.',
+			state.plan.cells.some(({agent}) => agent.type === 'builtin' && agent.temperature === undefined)
+			&& (isDeterministic ? 'The built-in agent ran at temperature 0, where its model accepts one.' : 'The built-in agent ran at its model\'s own temperature.'),
 			judge && `Judged by ${safeLine(judge)}.`,
 			user && `The user is played by ${safeLine(user)}.`,
 			memory && `Memory recalls ${plural(memory.turns, 'turn')} by ${memory.embeddings === undefined ? 'full-text search' : safeLine(memory.embeddings)}, from ${safeLine(memory.store)}.`,
 		].filter(Boolean).join(' '),
 		...Object.keys(stopReasons).filter(reason => stops.includes(reason))
 			.map(reason => paint.warning(`Trials that ${stopReasons[reason]}, and were scored on what they gave: ${stops.filter(stop => stop === reason).length}.`)),
-	];
+	].filter(Boolean);
 }
 
 export function caveats(state: RunState): string[] {
