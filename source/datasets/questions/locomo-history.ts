@@ -20,7 +20,8 @@ const keyed = <Value extends z.ZodType>(key: RegExp, value: Value) => z.object({
 		.pipe(z.record(z.string(), value as z.ZodType<z.output<Value>>)),
 });
 
-const sessionsSchema = keyed(sessionKey, turns).refine(({conversation}) => Object.keys(conversation).length > 0, {path: ['conversation'], error: 'expected session_1, session_2 and so on, but there is none.'});
+const sessionsSchema = keyed(sessionKey, turns)
+	.refine(({conversation}) => Object.keys(conversation).length > 0, {path: ['conversation'], error: 'expected session_1, session_2 and so on, but there is none.'});
 const datesSchema = keyed(dateKey, optionalText);
 
 /** A sample's turns, oldest first. The summaries and observations beside them are left out, as in the official baseline. */

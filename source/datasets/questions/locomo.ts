@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import {expected} from '../../support/validation.js';
 import {jsonRows} from '../readers/json-rows.js';
+import {rowError} from '../readers/row.js';
 import {locomoCategories, locomoF1, type LocomoCategory} from '../scoring/locomo-f1.js';
 import type {Evaluator, Loader, Scenario} from '../types.js';
 import {
@@ -30,6 +31,12 @@ const sampleSchema = objectWith({
 export const loader: Loader = async function * (file) {
 	for await (const row of jsonRows(file)) {
 		const sample = parseRow(sampleSchema, file, row);
+		// The category picks the scoring rule, so one that was lost is not guessed.
+		const uncategorised = sample.qa.findIndex(question => !question.category);
+		if (uncategorised !== -1 && sample.qa.some(question => question.category)) {
+			throw rowError(file, row.line, `qa[${uncategorised}].category: this is missing: expected a number from 1 to 5.`);
+		}
+
 		const history = sample.conversation === undefined || sample.conversation === null ? undefined : historyOf(file, row);
 		const turnIds = new Set(history?.map(turn => turn.id));
 		for (const [index, question] of sample.qa.entries()) {

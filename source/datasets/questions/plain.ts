@@ -24,6 +24,7 @@ export const loader: Loader = async function * (file) {
 		isHeader: names => hasColumn(names, aliases.question) && hasColumn(names, aliases.answer),
 		description: 'a column named question (or prompt, input) and one named answer (or expected, target, output)',
 	});
+	const spelt = firstSpellings();
 	let ordinal = 0;
 	for await (const row of rows) {
 		ordinal++;
@@ -37,12 +38,22 @@ export const loader: Loader = async function * (file) {
 		}
 
 		if (category.length > 0) {
-			scenario.categories = [...new Set(category)];
+			scenario.categories = [...new Set(category.map(name => spelt(name)))];
 		}
 
 		yield scenario;
 	}
 };
+
+/** Maths and maths are one category, spelt as it first was. */
+function firstSpellings(): (name: string) => string {
+	const spellings = new Map<string, string>();
+	return name => {
+		const key = name.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+		spellings.set(key, spellings.get(key) ?? name);
+		return spellings.get(key)!;
+	};
+}
 
 export const evaluator: Evaluator = judgedEvaluator({
 	description: 'Judged to give the expected answer',

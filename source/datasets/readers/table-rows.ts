@@ -37,18 +37,19 @@ async function * rowsBelow(file: string, {names, delimiter, line: headerLine}: H
 		throw rowError(file, headerLine, `two columns are named "${repeated}". Rename one.`);
 	}
 
-	const namedWidth = names.findLastIndex(Boolean) + 1;
+	// Of the columns with no name, only the first is kept: it may number the rows.
+	const columns = [...new Set(names)].map(name => ({name, index: names.indexOf(name)}));
 	for await (const {row: cells, line} of records) {
 		// Files that were joined repeat their header.
 		if (cells.every(cell => cell === '') || names.every((name, index) => name === (cells[index] ?? ''))) {
 			continue;
 		}
 
-		if (cells.length > names.length || cells.slice(namedWidth).some(Boolean)) {
-			throw rowError(file, line, `this row has ${cells.length} cells, but the header names ${namedWidth}. Put a cell that holds ${JSON.stringify(delimiter)} in quotes.`);
+		if (cells.length > names.length) {
+			throw rowError(file, line, `this row has ${cells.length} cells, but the header has ${names.length}. Put a cell that holds ${JSON.stringify(delimiter)} in quotes.`);
 		}
 
-		yield {row: Object.fromEntries(names.slice(0, namedWidth).map((name, index) => [name, cells[index] ?? ''])), line};
+		yield {row: Object.fromEntries(columns.map(({name, index}) => [name, cells[index] ?? ''])), line};
 	}
 }
 
