@@ -3,7 +3,7 @@ const forbid = (files, folders, message) => ({
 	rules: {'no-restricted-imports': ['error', {patterns: [{regex: String.raw`^(\.\./)+(${folders.join('|')})/`, message}]}]},
 });
 
-const sources = ['bench', 'suite', 'datasets'];
+const sources = ['bench', 'suite', 'datasets', 'study'];
 const screens = ['app', 'reports', 'commands'];
 const machinery = ['runner', 'workers', 'launch', 'cells', 'reference', 'gateway', 'agents', 'engines', 'money', 'workspace', 'sandbox'];
 

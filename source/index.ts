@@ -17,4 +17,5 @@ export type {Engine} from './engines/define.js';
 export type {MockContext, MockScript, MockStep} from './engines/mock-script.js';
 export type {RunEvent} from './journal/events.js';
 export type {ResultJson} from './reports/json.js';
+export type {StudyProtocol} from './study/protocol.js';
 export type {Fixtures, Service, Workspace} from './workspace/types.js';

@@ -1,6 +1,7 @@
 import type {DescribedCell} from '../cells/describe-cells.js';
 import type {DescribedDataset} from '../datasets/choice.js';
 import type {EngineSpec, Settings} from '../plan/plan.js';
+import type {PlainProtocol} from '../plan/study.js';
 import type {ConfigPath} from '../support/validation.js';
 import type {WorkspaceConfig} from './api/define-bench.js';
 
@@ -25,6 +26,7 @@ export type DescribedTask = {
 export type Description = {
 	/** Where it is set, there are no tasks of tests. */
 	dataset?: DescribedDataset;
+	protocol?: PlainProtocol;
 	tasks: DescribedTask[];
 	workspace: WorkspaceConfig;
 	cells: DescribedCell[];

@@ -22,7 +22,7 @@ export const commands: Record<string, CommandSpec> = {
 		flags: [
 			...choiceFlags,
 			...['trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
-			...['reference', 'sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
+			...['reference', 'pilot', 'sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
 			...datasetFlags,
 		],
 		load: async () => import('./run.js'),
@@ -37,7 +37,7 @@ export const commands: Record<string, CommandSpec> = {
 		parameters: ['[run]'],
 		alias: 'show',
 		help: 'Print a run\'s result; by default the latest',
-		flags: ['json', 'format', 'output', 'trial', 'try', 'min', 'max', 'results'],
+		flags: ['json', 'format', 'output', 'trial', 'try', 'min', 'max', 'results', 'redact'],
 		load: async () => import('./result.js'),
 	},
 	history: {
@@ -45,6 +45,9 @@ export const commands: Record<string, CommandSpec> = {
 	},
 	compare: {
 		parameters: ['<a>', '<b>'], help: 'Compare two cells, two runs, or <run>:<cell> twice', flags: ['run', 'failIfWorse', 'json', 'format', 'output'], load: async () => import('./compare.js'),
+	},
+	freeze: {
+		parameters: ['[dir]'], help: 'Fix a study\'s protocol before its results are seen', flags: ['reason'], load: async () => import('./freeze.js'),
 	},
 	download: {
 		parameters: [], help: 'Fetch a standard dataset into the cache', flags: ['dataset'], load: async () => import('./download.js'),

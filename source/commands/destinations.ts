@@ -11,15 +11,15 @@ const extensions = {
 
 export type Format = keyof typeof extensions;
 
-export type Destinations<Known extends Format = Format> = {screen: Known; files: Array<{file: string; format: Known}>; folders: string[]};
+export type Destinations<Known extends Format = Format> = {screen: Known; files: Array<{file: string; format: Known}>; folders: string[]; redactions: string[]};
 
 // No report belongs in one of these, and a slip of the shell's completion would destroy it.
-const notReports = /^(?:journal\.jsonl|transcript\.jsonl|package(?:-lock)?\.json|tsconfig\.json|\.env|.*\.[cm]?[jt]sx?)$/i;
+const notReports = /^(?:study\.lock\.json|(?:journal|study\.runs)\.jsonl|transcript\.jsonl|package(?:-lock)?\.json|tsconfig\.json|\.env|.*\.[cm]?[jt]sx?)$/i;
 
 export const allFormats = Object.keys(extensions) as Format[];
 
 /** `--format` is of the files where there are any, else of the screen. Checked first, so that no run ends with nowhere to report to. */
-export function readDestinations<Known extends Format>({json, format, output = []}: Flags, known: Known[], {takesFolders = false} = {}): Destinations<Known> {
+export function readDestinations<Known extends Format>({json, format, output = [], redact = []}: Flags, known: Known[], {takesFolders = false} = {}): Destinations<Known> {
 	if (format !== undefined && !known.includes(format as Known)) {
 		throw new InputError(`--format cannot be "${format}" here. ${suggest(format, known)}`);
 	}
@@ -43,7 +43,9 @@ export function readDestinations<Known extends Format>({json, format, output = [
 		checkWritable(file);
 		return {file, format: chosen as Known};
 	});
-	return {screen: (json ? 'json' : (files.length > 0 ? 'text' : format ?? 'text')) as Known, files, folders};
+	return {
+		screen: (json ? 'json' : (output.length > 0 ? 'text' : format ?? 'text')) as Known, files, folders, redactions: redact,
+	};
 }
 
 function checkWritable(file: string): void {
@@ -67,7 +69,7 @@ function checkWritable(file: string): void {
 	}
 }
 
-export async function writeFiles<Known extends Format>({files}: Destinations<Known>, render: (format: Known, width: number) => Promise<string>): Promise<void> {
+export async function writeFiles<Known extends Format>({files}: Pick<Destinations<Known>, 'files'>, render: (format: Known, width: number) => Promise<string>): Promise<void> {
 	const problems: string[] = [];
 	for (const {file, format} of files) {
 		const report = await render(format, Number.POSITIVE_INFINITY);

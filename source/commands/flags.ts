@@ -37,6 +37,11 @@ export const flags = {
 	deterministic: {type: 'boolean', isNegated: true, help: 'Leave a dataset\'s temperature to the model'},
 	datasets: {type: 'boolean', help: 'Show the standard datasets and their cache'},
 	results: {type: 'string', value: '<file>', help: 'Print this results.json'},
+	pilot: {type: 'boolean', help: 'Run a frozen study with no verdict, changed or not'},
+	reason: {type: 'string', value: '<text>', help: 'Why the study is amended'},
+	redact: {
+		type: 'string', isMultiple: true, value: '<field>', help: 'Leave this field out of a study\'s trial records',
+	},
 	reference: {type: 'boolean', help: 'Check the tasks by their own solutions'},
 	trials: {type: 'string', value: '<n>', help: 'Attempts at each task in each cell'},
 	concurrency: {type: 'string', value: '<n>', help: 'Trials at once'},
@@ -67,7 +72,7 @@ export const flags = {
 	try: {type: 'string', value: '<n>', help: 'With --trial: an earlier try of it'},
 	all: {type: 'boolean', help: 'Stop the whole run; it can be resumed'},
 	failIfWorse: {type: 'boolean', help: 'Exit 1 if b\'s score is clearly worse than a\'s'},
-	template: {type: 'string', value: '<name>', help: 'bug-fix (the default), blank or suite'},
+	template: {type: 'string', value: '<name>', help: 'bug-fix (the default), blank, suite, or a study\'s'},
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;

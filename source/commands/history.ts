@@ -55,13 +55,14 @@ async function historyLines({runs, older}: History): Promise<string[]> {
 function historyJson({runs, skipped, older}: History): unknown {
 	return {
 		format: journalFormat,
-		runs: runs.toReversed().map(({id, directory, startedAt, bench, version, status, tasks, tasksHash, choiceHash, edition, measure, cells}) => ({
-			id, directory, startedAt: new Date(startedAt).toISOString(), bench, version, status, tasks, tasksHash, chosenTasks: choiceHash !== null, tasksChanged: edition !== null, measure, cells,
+		runs: runs.toReversed().map(({id, directory, startedAt, bench, version, status, tasks, tasksHash, choiceHash, edition, phase, decision, measure, cells}) => ({
+			id, directory, startedAt: new Date(startedAt).toISOString(), bench, version, status, tasks, tasksHash, chosenTasks: choiceHash !== null, tasksChanged: edition !== null, phase, decision, measure, cells,
 		})),
 		groups: groupRuns(runs).toReversed().map(group => ({
 			bench: group[0]!.bench,
 			version: group[0]!.version,
 			tasksHash: group[0]!.tasksHash,
+			phase: group[0]!.phase,
 			runs: group.map(({id}) => id).toReversed(),
 			trends: trendsOf(group).map(({cell, points}) => ({
 				cell, points: points.map(({run, score, scored, unscored, bounds}) => ({

@@ -73,6 +73,7 @@ export function readOverrides(flags: Flags): Overrides {
 		userModel: flags.userModel,
 		embeddingModel: flags.embeddingModel,
 		memoryUrl: flags.memoryUrl,
+		pilot: flags.pilot ? true : undefined,
 		baseline: flags.baseline ? true : undefined,
 		deterministic: flags.deterministic,
 		reference: flags.reference ? true : undefined,

@@ -19,7 +19,13 @@ export async function printResult(run: Reported, format: Format, depth: Depth): 
 }
 
 export async function saveResult(run: Reported, destinations: Destinations): Promise<void> {
-	await writeFiles(destinations, async (format, width) => render(run, format, width, 'full'));
+	const renderWhole = async (format: Format, width: number): Promise<string> => render(run, format, width, 'full');
+	if (run.state.plan.study && destinations.files.length + destinations.folders.length > 0) {
+		await (await import('./publish.js')).publish(run, destinations, renderWhole);
+		return;
+	}
+
+	await writeFiles(destinations, renderWhole);
 	for (const folder of destinations.folders) {
 		const [{resultsFolder}, {notesIn}] = await Promise.all([import('../reports/folder/results-folder.js'), import('../stored/trial-notes.js')]);
 		for (const [file, content] of resultsFolder(run.state, notesIn(run.directory))) {

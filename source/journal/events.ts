@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import {limits} from '../plan/limits.js';
 import {overridesSchema, planSchema, settingsSchema} from '../plan/plan.js';
+import {faultKinds} from '../plan/study.js';
 
 const faultSchema = z.object({
-	kind: z.enum(['boot', 'timeout', 'budget', 'cancelled', 'process', 'protocol', 'expect', 'unproven', 'indiscriminate']),
+	kind: z.enum(faultKinds),
 	cause: z.enum(['subject', 'person', 'provider', 'harness']),
 	message: z.string(),
 });
@@ -56,6 +57,9 @@ const notesSchema = z.object({
 	answer: z.string().optional(),
 	/** Why the reply ended, where it was not done. */
 	stopReason: z.string().optional(),
+	/** A study's record of the trial, and the class of its failure. */
+	evidence: z.unknown().optional(),
+	failureClass: z.string().optional(),
 });
 
 // The last moment that a Date can hold.
@@ -102,6 +106,7 @@ export const eventSchema = z.discriminatedUnion('type', [
 	event('command-received', {command: commandSchema}),
 	event('cell-stopped', {cell: z.number(), reason: z.string()}),
 	event('budget-spent', {}),
+	event('stop-rule-met', {trial: z.string(), rule: z.string()}),
 	event('run-ended', {status: z.enum(['finished', 'stopped', 'interrupted']), reason: z.string().optional()}),
 ]);
 

@@ -3,6 +3,8 @@ import path from 'node:path';
 
 export const journalFormat = 1;
 
+export const lockName = 'study.lock.json';
+
 export const runsDirectory = (benchRoot: string): string => path.join(benchRoot, '.bench', 'runs');
 export const journalFile = (runDirectory: string): string => path.join(runDirectory, 'journal.jsonl');
 export const tryDirectory = (runDirectory: string, trial: string, tryNumber: number): string => path.join(runDirectory, 'trials', trial, `try-${tryNumber}`);

@@ -33,12 +33,15 @@ export function locate(directory: string | undefined): Located {
 
 			const files = benchFilesIn(root);
 			const bench = await (await import('../bench/read.js')).readBench(wantsDataset(overrides) ? {...files, tests: []} : files, overrides, means);
-			if (bench.description.dataset) {
-				return (await import('../datasets/load.js')).loadDataset(root, bench, overrides, means);
+			const {dataset, protocol} = bench.description;
+			if (!dataset) {
+				refuseDatasetOptions(overrides);
 			}
 
-			refuseDatasetOptions(overrides);
-			return (await import('../bench/load.js')).loadBench(bench, overrides, means.scratch);
+			const source = dataset
+				? await (await import('../datasets/load.js')).loadDataset(root, bench, overrides, means)
+				: (await import('../bench/load.js')).loadBench(bench, overrides, means.scratch);
+			return protocol ? (await import('../study/attach.js')).withProtocol(source, bench, overrides) : source;
 		},
 	};
 }

@@ -1,8 +1,12 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
+import {wantsDataset} from '../datasets/choice.js';
 import type {Conditions} from '../journal/events.js';
 import {findRun} from '../journal/find-run.js';
+import {lockName} from '../journal/layout.js';
 import type {Overrides, Plan} from '../plan/plan.js';
+import type {Study} from '../plan/study.js';
 import {checkingExecutor} from '../reference/checking-executor.js';
 import type {RunState} from '../results/state.js';
 import {beginJournal, resumeJournal} from '../runner/open-journal.js';
@@ -14,7 +18,7 @@ import {redact, withoutPassword} from '../support/secrets.js';
 import {version} from '../support/version.js';
 import {resumeProblems} from './check-resume.js';
 import {locate, withAbsolutePaths} from './locate-source.js';
-import {openSource} from './open-source.js';
+import {openSource, type OpenSource} from './open-source.js';
 import {preflight, type Preflight} from './preflight.js';
 
 export type RunRequest = {
@@ -43,7 +47,8 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 	const source = await openSource(located, overrides);
 	let closeJournal: (() => void) | undefined;
 	try {
-		const plan = resumed ? planForResume(resumed, source.plan) : source.plan;
+		const study = await studyOf(source, overrides, resumed);
+		const plan = {...resumed ? planForResume(resumed, source.plan) : source.plan, study};
 		const checked = await preflight(source, plan, overrides);
 		checked.problems.push(...resumed ? resumeProblems(resumed, plan, checked.versions) : []);
 		return {
@@ -68,6 +73,15 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 				const executor = checkingExecutor(await source.start({...source, sandbox}), plan);
 				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(located.root, plan, conditions, secrets);
 				closeJournal = journal.close;
+				if (study?.freeze !== undefined) {
+					const {logRun, loggedRunOf} = await import('../study/run-log.js');
+					logRun(located.root, loggedRunOf(journal.state));
+					closeJournal = () => {
+						journal.close();
+						logRun(located.root, loggedRunOf(journal.state));
+					};
+				}
+
 				return new Run({
 					...journal, plan, executor, prices, secrets,
 				});
@@ -82,6 +96,16 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 		await source.close();
 		throw error;
 	}
+}
+
+async function studyOf(source: OpenSource, overrides: Overrides, resumed: RunState | undefined): Promise<Study | undefined> {
+	const {root, plan} = source;
+	if (overrides.pilot && !plan.study) {
+		throw new InputError('--pilot is for a study, and this run has no protocol.');
+	}
+
+	const hasLostProtocol = fs.existsSync(path.join(root, lockName)) && !overrides.reference && !wantsDataset(overrides);
+	return plan.study ?? resumed?.plan.study ?? hasLostProtocol ? (await import('../study/phase.js')).studyOfRun(source, overrides, resumed) : undefined;
 }
 
 async function stoppedRun(directory: string): Promise<RunState> {

@@ -12,9 +12,10 @@ export function hashOfText(text: string): string {
 }
 
 /** Covers all that can change a score; how many trials run at once, and what is kept of them, cannot. */
-export function fingerprintOf({measures, tasks, cells, settings}: Omit<Plan, 'fingerprint'>): string {
+export function fingerprintOf({measures, tasks, cells, settings, study}: Omit<Plan, 'fingerprint'>): string {
 	const {trials, timeoutMs, budget, prices} = settings;
 	return hashOf({
+		protocol: study?.protocol,
 		measures,
 		tasks: tasks.map(task => task.hash).toSorted(),
 		cells: cells.map(cell => cell.hash).toSorted(),

@@ -11,6 +11,8 @@ export const limits = {
 	outputBytes: 1024 * 1024,
 	/** Of a tool's result, as the model sees it. */
 	toolResultCharacters: 32_000,
+	/** Of a study's record of one trial, as JSON. */
+	evidenceCharacters: 256 * 1024,
 	yamlBytes: 4 * 1024 * 1024,
 	replyBytes: 64 * 1024 * 1024,
 };

@@ -45,3 +45,8 @@ export function passes(measure: Measure | undefined, value: Observation | undefi
 
 	return undefined;
 }
+
+export function worstValue(measure: Measure): Observation | undefined {
+	const isMinimized = measure.objective === 'minimize';
+	return measure.type === 'boolean' ? isMinimized : measure.range?.[Number(isMinimized)];
+}

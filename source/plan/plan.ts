@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import {studySchema} from './study.js';
 
 export const measureSchema = z.object({
 	name: z.string(),
@@ -95,6 +96,7 @@ export const planSchema = z.object({
 	/** The run checks the tasks by their own solutions. */
 	isReference: z.boolean().optional(),
 	dataset: datasetSchema.optional(),
+	study: studySchema.optional(),
 	measures: z.array(measureSchema),
 	tasks: z.array(taskSchema),
 	cells: z.array(cellSchema),
@@ -110,6 +112,7 @@ export const overridesSchema = z.object({
 	agents: z.array(z.string()),
 	providers: z.array(z.string()),
 	reference: z.boolean(),
+	pilot: z.boolean(),
 	limit: z.number(),
 	dataset: z.string(),
 	dataFile: z.string(),

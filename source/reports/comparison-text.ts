@@ -26,8 +26,8 @@ export function comparisonLines(comparison: Comparison, width: number): string[]
 	]).map(line => cut(line, width));
 }
 
-export function sideText({cell, run, version, status}: SideFacts): string {
-	return `${paint.strong(safeLine(cell))}  ${paint.faint(safeLine(`${version}, run ${run}`))}${status === 'finished' ? '' : paint.warning(` (${status})`)}`;
+export function sideText({cell, run, version, status, isPilot}: SideFacts): string {
+	return `${paint.strong(safeLine(cell))}  ${paint.faint(safeLine(`${version}, ${isPilot ? 'pilot ' : ''}run ${run}`))}${status === 'finished' ? '' : paint.warning(` (${status})`)}`;
 }
 
 export function verdictText({verdict, reason}: MeasureComparison): string {
@@ -76,6 +76,7 @@ export function flippedColumns({flipped, measures}: Comparison): Column[] {
 export function comparisonCaveats({a, b, unlikeSettings}: Comparison): string[] {
 	return [
 		...[a, b].flatMap(({isWhole}, index) => isWhole ? [] : [`${'AB'[index]} is incomplete: it is still going, was interrupted, or has trials that broke or never started.`]),
+		...(a.isPilot || b.isPilot ? ['This is a pilot, and decides nothing.'] : []),
 		...(unlikeSettings.length > 0 ? [`The two did not have the same ${unlikeSettings.join(' or ')}.`] : []),
 	];
 }

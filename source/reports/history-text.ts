@@ -5,6 +5,7 @@ import {formatUsd, plural} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
 import {level} from './bars.js';
 import {paint} from './paint.js';
+import {verdictMark} from './verdict/wording.js';
 import {table, type Column} from './table.js';
 import {intervalText, scoreText, valueText} from './wording.js';
 
@@ -49,8 +50,10 @@ export function summaryOf({scored, unscored, score, bounds, shares}: CellDigest)
 	};
 }
 
-function noteOf({status, edition, choiceHash, tasks}: PastRun): string {
+function noteOf({status, edition, choiceHash, tasks, phase, decision}: PastRun): string {
 	return [
+		phase === 'pilot' && paint.warning(phase),
+		decision && `run: ${verdictMark(decision)}`,
 		status !== 'finished' && statusMark(status),
 		choiceHash !== null && plural(tasks, 'chosen task'),
 		edition !== null && paint.warning(`task set ${edition}`),
@@ -59,9 +62,9 @@ function noteOf({status, edition, choiceHash, tasks}: PastRun): string {
 
 export const statusMark = (status: PastRun['status']): string => (status === 'running' ? paint.active : paint.warning)(status);
 
-export function groupTitle({bench, version, tasks, choiceHash, edition}: PastRun): string {
+export function groupTitle({bench, version, tasks, choiceHash, edition, phase}: PastRun): string {
 	const set = edition === null ? '' : paint.warning(`  ! task set ${edition}`);
-	return `${paint.strong(safeLine(`${bench} ${version}`))}${set}  ${paint.faint(plural(tasks, choiceHash === null ? 'task' : 'chosen task'))}`;
+	return `${paint.strong(safeLine(`${bench} ${version}${phase === null ? '' : ` (${phase})`}`))}${set}  ${paint.faint(plural(tasks, choiceHash === null ? 'task' : 'chosen task'))}`;
 }
 
 export const editionWarning = (version: string): string => `The tasks changed while the version stayed ${safeLine(version)}: its task sets are never pooled.`;

@@ -11,6 +11,7 @@ import {
 	elapsedMs, ranUnsandboxed, trialAt, type RunState, type Try,
 } from '../results/state.js';
 import {sum} from '../results/statistics.js';
+import {studyJson} from './verdict/json.js';
 
 export type ResultJson = ReturnType<typeof resultJson>;
 
@@ -38,6 +39,7 @@ export function resultJson(state: RunState) {
 		unsettledUsd: roundUsd(state.spend.unsettledUsd),
 		tokens: tokensOf(state.spend),
 		dataset: plan.dataset ?? null,
+		study: studyJson(state) ?? null,
 		measures: plan.measures,
 		gates: testGates(state),
 		tasks: plan.tasks.map((task, index) => ({...task, check: checks[index]})),
@@ -90,6 +92,7 @@ function tryJson(attempt: Try | undefined, folder: string) {
 		status,
 		fault,
 		observations,
+		failureClass: attempt?.failureClass ?? null,
 		physics: {
 			durationMs, tokens: tokensOf(spend), costUsd: costOf(spend), engineCalls: spend.calls, toolCalls: spend.toolCalls, errors: spend.failedCalls + toolErrors,
 		},

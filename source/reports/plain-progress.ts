@@ -11,6 +11,7 @@ import {safeLine} from '../support/safe-text.js';
 import {activityText} from './activity-text.js';
 import {paint} from './paint.js';
 import {sizeText} from './plan-text.js';
+import {stopText} from './verdict/wording.js';
 import {
 	benchText, costText, glyphOf, outcomeText, scoreText, trialName,
 } from './wording.js';
@@ -77,6 +78,8 @@ class ProgressLog {
 				this.#milestone = milestone;
 				this.#say(this.#standing(Date.now()) + this.#scores());
 			}
+		} else if (event.type === 'stop-rule-met') {
+			this.#say(paint.bad(stopText(state)!));
 		} else if (event.type === 'cell-stopped') {
 			this.#say(`${safeLine(plan.cells[event.cell]!.id)} is stopped: ${event.reason === abortedByHand ? 'aborted by hand' : 'every trial of it would fail the same way'}.`);
 		} else if (event.type === 'command-received' && commandText(event.command)) {

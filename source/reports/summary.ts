@@ -18,6 +18,7 @@ import {physicsColumns} from './sections/physics.js';
 import {scoreAgainstCostSection} from './sections/score-against-cost.js';
 import {joinSections, sideBySide} from './sections/section.js';
 import {caveats, gateText} from './sections/small-print.js';
+import {decisionParts, partLines, recordParts} from './verdict/parts.js';
 import {table} from './table.js';
 import {benchText, statusText} from './wording.js';
 
@@ -37,7 +38,7 @@ export function summaryLines(state: RunState, width: number, depth: Depth, resum
 		...wrap(`${paint.strong(benchText(state.plan))}  ${colour(endingText(state))}  ${paint.faint(`run ${safeLine(state.id)}`)}`, width),
 		...resultLines(state, width, depth),
 	];
-	return isResumable(state) ? [...lines, '', `To go on: ${paint.strong(safeLine(resumeCommand))}${state.budgetSpent ? ' --budget <a larger total>' : ''}`] : lines;
+	return isResumable(state) ? [...lines, '', `To go on: ${paint.strong(safeLine(resumeCommand))}${state.budgetSpent && state.plan.study?.phase !== 'confirmatory' ? ' --budget <a larger total>' : ''}`] : lines;
 }
 
 export function resultLines(state: RunState, width: number, depth: Depth): string[] {
@@ -50,16 +51,20 @@ export function resultLines(state: RunState, width: number, depth: Depth): strin
 	const analyses = depth === 'full'
 		? joinSections([...(score ? [heatGridSection, scoreAgainstCostSection, passRatesSection, disagreementSection].map(section => section(state, score, half)) : []), coverageSection(state, half)])
 		: [];
+	const decision = decisionParts(state).map(part => partLines(part, width));
 	const unscored = unscoredLines(state, width);
 	return joinSections([
 		wrap(coverageText(state), width),
+		...(depth === 'full' ? decision : []),
 		...(isSplit ? [sideBySide(figures.map(line => cut(line, half)), analyses, half + gutter)] : [figures, analyses]),
 		unscored.length > 0 ? [paint.strong('Unscored'), ...unscored] : [],
 		testGates(state).flatMap(gate => wrap(gateText(state, gate), width)),
 		caveats(state).flatMap(caveat => wrap(paint.faint(caveat), width)),
+		// In the scrollback, what comes last is what is seen.
+		...(depth === 'full' ? recordParts(state).map(part => partLines(part, width)) : decision),
 	]).map(line => cut(line, width));
 }
 
 function isResumable(state: RunState): boolean {
-	return state.status !== 'running' && (runCoverage(state).missing['not-started'] !== undefined || state.cells.some((_, cell) => trialsOf(state, cell).some(trial => mayRedo(trial))));
+	return state.status !== 'running' && !state.stop && (runCoverage(state).missing['not-started'] !== undefined || state.cells.some((_, cell) => trialsOf(state, cell).some(trial => mayRedo(trial))));
 }

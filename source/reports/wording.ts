@@ -84,8 +84,8 @@ export function statusText({status, reason}: RunState): string {
 	return `${status}${reason ? ` (${safeLine(reason)})` : ''}`;
 }
 
-export function benchText({bench}: Plan): string {
-	return safeLine(`${bench.name} ${bench.version}`);
+export function benchText({bench, study}: Plan): string {
+	return safeLine(`${bench.name} ${bench.version}${study?.phase === 'pilot' ? ' (pilot)' : ''}`);
 }
 
 export function costText(spend: Spend, pendingUsd = 0): string {

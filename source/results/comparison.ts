@@ -1,4 +1,5 @@
 import {differences, listed} from '../plan/differences.js';
+import {worstValue} from '../plan/measures.js';
 import type {Measure} from '../plan/plan.js';
 import {InputError} from '../support/input-error.js';
 import {costPerTrial, summarizeCell} from './cell-summary.js';
@@ -6,9 +7,7 @@ import {
 	numberDifference, rateDifference, type Difference, type Pair,
 } from './difference.js';
 import {isBroken} from './exit-code.js';
-import {
-	valuesByTask, worstValue, type MeasureSummary, type TaskValues,
-} from './measure-summary.js';
+import {valuesByTask, type MeasureSummary, type TaskValues} from './measure-summary.js';
 import {costOf} from './spend.js';
 import type {RunState} from './state.js';
 import type {Interval} from './statistics.js';
@@ -30,7 +29,7 @@ export type MeasureComparison = Verdict & {
 	mayBeWorse: boolean;
 };
 
-export type SideFacts = {run: string; version: string; status: RunState['status']; cell: string; isWhole: boolean; costUsd: number | null; costPerTrialUsd: number | null};
+export type SideFacts = {run: string; version: string; status: RunState['status']; cell: string; isPilot: boolean; isWhole: boolean; costUsd: number | null; costPerTrialUsd: number | null};
 
 export type Comparison = {
 	a: SideFacts;
@@ -48,6 +47,10 @@ export function compareCells(a: Side, b: Side): Comparison {
 	const unlike = [...differences('task', first.tasks, second.tasks), ...differences('measure', kinds(first.measures), kinds(second.measures))];
 	if (unlike.length > 0) {
 		throw new InputError(`Runs ${a.state.id} and ${b.state.id} did not have the same tasks, so their scores cannot be compared:\n${listed(unlike)}`);
+	}
+
+	if ((first.study?.phase === 'confirmatory') !== (second.study?.phase === 'confirmatory')) {
+		throw new InputError(`Of runs ${a.state.id} and ${b.state.id}, only one is confirmatory. A pilot is never set beside one.`);
 	}
 
 	const placeInB = new Map(second.tasks.map(({id}, index) => [id, index]));
@@ -80,6 +83,7 @@ function factsOf({state, cell}: Side): SideFacts {
 		version: state.plan.bench.version,
 		status: state.status,
 		cell: state.plan.cells[cell]!.id,
+		isPilot: state.plan.study?.phase === 'pilot',
 		isWhole: state.status !== 'running' && state.status !== 'interrupted' && !isBroken(state, cell),
 		costUsd: costOf(state.cells[cell]!.spend),
 		costPerTrialUsd: costPerTrial(state, cell),

@@ -6,6 +6,7 @@ import {scoredCount} from './exit-code.js';
 import {costOf, roundUsd} from './spend.js';
 import type {RunState} from './state.js';
 import {sum} from './statistics.js';
+import {decisionOf} from './verdict/decision.js';
 import {taskScores} from './task-scores.js';
 
 const interval = z.tuple([z.number(), z.number()]).nullable();
@@ -20,11 +21,14 @@ export const headingSchema = z.object({
 	tasksHash: z.string(),
 	/** Of the tasks' names, where the command line chose some of them. */
 	choiceHash: z.string().nullable(),
+	/** Of a study: "pilot", or the freeze that it ran under. */
+	phase: z.string().nullable(),
 });
 
 /** How it went, in the few figures that history shows. */
 export const digestSchema = z.object({
 	status: z.enum(['running', 'finished', 'stopped', 'interrupted']),
+	decision: z.enum(['accept', 'reject', 'inconclusive']).nullable(),
 	measure: measureSchema.nullable(),
 	cells: z.array(z.object({
 		id: z.string(),
@@ -50,7 +54,7 @@ export type CellDigest = Digest['cells'][number];
 
 const hashOfSet = (items: string[]): string => createHash('sha256').update(JSON.stringify(items.toSorted())).digest('hex').slice(0, 12);
 
-export function headingOf({startedAt, plan: {bench, tasks}, conditions}: RunState): Heading {
+export function headingOf({startedAt, plan: {bench, tasks, study}, conditions}: RunState): Heading {
 	const {overrides} = conditions[0]!;
 	return {
 		startedAt,
@@ -58,6 +62,7 @@ export function headingOf({startedAt, plan: {bench, tasks}, conditions}: RunStat
 		version: bench.version,
 		tasks: tasks.length,
 		tasksHash: hashOfSet(tasks.map(({hash}) => hash)),
+		phase: study ? (study.phase === 'pilot' ? 'pilot' : `freeze ${study.freeze?.slice(0, 8)}`) : null,
 		choiceHash: overrides.tasks ?? overrides.tags ?? overrides.limit ? hashOfSet(tasks.map(({id}) => id)) : null,
 	};
 }
@@ -66,6 +71,7 @@ export function digestOf(state: RunState): Digest {
 	const [measure] = state.plan.measures;
 	return {
 		status: state.status,
+		decision: decisionOf(state)?.verdict ?? null,
 		// Parsed, so that its keys lie as they would if it had come from the cache.
 		measure: measure ? measureSchema.parse(measure) : null,
 		cells: state.plan.cells.map(({id, hash}, cell) => {

@@ -3,6 +3,7 @@ import {summarizeCell, type MissingReason} from './cell-summary.js';
 import {checksOf, isFlagged, verdictsOf} from './checks.js';
 import {testGates} from './gates.js';
 import type {RunState} from './state.js';
+import {decisionOf} from './verdict/decision.js';
 
 const breakages: MissingReason[] = ['boot', 'process', 'protocol', 'expect', 'unproven', 'not-started'];
 
@@ -15,7 +16,16 @@ export function exitCodeOf(state: RunState): number {
 		return exitCodes.gateFailed;
 	}
 
+	const decision = decisionOf(state);
 	const gates = testGates(state);
+	if (decision) {
+		return decision.verdict === 'accept' && gates.every(({holds}) => holds) ? exitCodes.fine : exitCodes.gateFailed;
+	}
+
+	if (state.stop) {
+		return exitCodes.gateFailed;
+	}
+
 	if (gates.length > 0) {
 		return gates.every(({holds}) => holds) ? exitCodes.fine : exitCodes.gateFailed;
 	}

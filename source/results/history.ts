@@ -11,7 +11,7 @@ export type PastRun = Heading & Digest & {
 export type History = {runs: PastRun[]; skipped: Array<{id: string; problem: string}>; older: number};
 
 /** Runs that claim to be of the same tasks. */
-export const groupKey = ({bench, version, choiceHash}: Heading): string => JSON.stringify([bench, version, choiceHash]);
+export const groupKey = ({bench, version, choiceHash, phase}: Heading): string => JSON.stringify([bench, version, choiceHash, phase]);
 
 /** Runs that truly are, and so may stand in one trend. The group with the newest run is first. */
 export function groupRuns(runs: PastRun[]): PastRun[][] {

@@ -1,10 +1,11 @@
-import type {Fault} from '../journal/events.js';
 import type {Observation} from '../plan/measures.js';
 import type {Measure} from '../plan/plan.js';
+import {isDecisive} from '../plan/study-rules.js';
 import {trialAt, type RunState} from './state.js';
 import {
 	boundsOf, clamp, meanOfTasks, numberInterval, passRates, quantile, rateInterval, type Interval, type Sample,
 } from './statistics.js';
+import {standingOfFault} from './verdict/denominator.js';
 
 export type MeasureSummary = {
 	/** Trials with a value, and trials that should have one by now and do not. */
@@ -24,19 +25,23 @@ export type MeasureSummary = {
 	shares?: Record<string, number>;
 };
 
-export type TaskValues = {values: Observation[]; unscored: number};
-
-/** Which faults leave the denominator. Any other counts as the measure's worst value. */
-export type Exclusions = (fault: Fault) => boolean;
+/** In a study, `excluded` counts those of the unscored that its protocol takes out of the denominator. */
+export type TaskValues = {values: Observation[]; unscored: number; excluded?: number};
 
 /** One entry a task. While the run is going, trials that have not ended are in neither count. */
-export function valuesByTask(state: RunState, cell: number, measure: Measure, excludes: Exclusions = () => true): TaskValues[] {
+export function valuesByTask(state: RunState, cell: number, measure: Measure): TaskValues[] {
+	const {study} = state.plan;
+	const hasOwnDenominator = study !== undefined && isDecisive(study.protocol, measure.name);
 	return state.plan.tasks.map((_, task) => {
 		const found: TaskValues = {values: [], unscored: 0};
 		for (let attempt = 1; attempt <= state.plan.settings.trials; attempt++) {
 			const latest = trialAt(state, {cell, task, attempt})?.latest;
-			const counted = latest?.fault && !excludes(latest.fault) ? worstValue(measure) : undefined;
-			const value = latest?.status === 'completed' ? latest.observations[measure.name] : counted;
+			const standing = hasOwnDenominator && latest?.fault ? standingOfFault(state, measure, latest) : undefined;
+			const value = latest?.status === 'completed' ? latest.observations[measure.name] : (typeof standing === 'object' ? standing.value : undefined);
+			if (standing === 'excluded') {
+				found.excluded = (found.excluded ?? 0) + 1;
+			}
+
 			if (value !== undefined) {
 				found.values.push(value);
 			} else if (state.status !== 'running' || (latest && latest.status !== 'running')) {
@@ -50,11 +55,6 @@ export function valuesByTask(state: RunState, cell: number, measure: Measure, ex
 
 export function rangeOf(measure: Measure): Interval | undefined {
 	return measure.type === 'boolean' ? [0, 1] : measure.range;
-}
-
-export function worstValue(measure: Measure): Observation | undefined {
-	const isMinimized = measure.objective === 'minimize';
-	return measure.type === 'boolean' ? isMinimized : measure.range?.[Number(isMinimized)];
 }
 
 export function summarizeMeasure(measure: Measure, tasks: TaskValues[]): MeasureSummary {

@@ -123,7 +123,7 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 
 	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments, notes}) {
 		endTrial(state, known(state.running.get(trial), `running trial ${trial}`), {
-			fault, observations, durationMs, waitedMs, toolErrors, ...(attachments && {attachments}), ...(notes?.stopReason && {stopReason: notes.stopReason}),
+			fault, observations, durationMs, waitedMs, toolErrors, ...(attachments && {attachments}), ...(notes?.stopReason && {stopReason: notes.stopReason}), ...(notes?.failureClass && {failureClass: notes.failureClass}),
 		});
 	},
 
@@ -159,6 +159,11 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 
 	'budget-spent'(state) {
 		state.budgetSpent = true;
+	},
+
+	'stop-rule-met'(state, {trial, rule}) {
+		known(slotOf(trial, state.plan), `trial ${trial}`);
+		state.stop = {rule, trial};
 	},
 
 	'run-ended'(state, {status, reason}) {

@@ -21,6 +21,7 @@ export type Try = {
 	asides?: Asides;
 	/** Why a dataset's reply ended, where it was not done. */
 	stopReason?: string;
+	failureClass?: string;
 	fault?: Fault;
 	attachments?: Attachment[];
 	evidence?: Evidence;
@@ -55,6 +56,8 @@ export type RunState = {
 	suspended: boolean;
 	stoppedByHand: boolean;
 	budgetSpent: boolean;
+	/** The stop rule of a study that ended the run. */
+	stop?: {rule: string; trial: string};
 	startedAt: number;
 	/** When the current stretch began, and how long the earlier ones took. */
 	resumedAt: number;

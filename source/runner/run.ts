@@ -8,6 +8,7 @@ import type {PriceBook} from '../money/price-book.js';
 import type {Bank} from '../money/trial-account.js';
 import {passes} from '../plan/measures.js';
 import type {Plan} from '../plan/plan.js';
+import {stopRuleMetBy, type Sign} from '../plan/study-rules.js';
 import {trialId, type Slot} from '../plan/trial-id.js';
 import type {Activity, RunFeed} from '../results/feed.js';
 import {reduce} from '../results/reducer.js';
@@ -34,6 +35,8 @@ export type RunOptions = {
 };
 
 type Ending = Pick<EventOf<'run-ended'>, 'status' | 'reason'>;
+
+const evidenceGraceMs = 2000;
 
 /** The dispatcher: commands and trials' news come in, and events go out, to the journal first. */
 export class Run implements RunFeed {
@@ -136,9 +139,9 @@ export class Run implements RunFeed {
 		});
 	}
 
-	#haltNow(ending: Ending): void {
+	#haltNow(ending: Ending, spared?: string): void {
 		this.#halt ??= ending;
-		for (const trial of this.#trials.values()) {
+		for (const trial of [...this.#trials.values()].filter(({id}) => id !== spared)) {
 			trial.fail({kind: 'cancelled', cause: 'harness', message: `Cut off when the run was ${ending.status}.`});
 		}
 	}
@@ -206,6 +209,9 @@ export class Run implements RunFeed {
 			onDiskError: error => {
 				this.#onDiskError(error);
 			},
+			onSign: sign => {
+				this.#onSign(id, sign);
+			},
 			onWiderFault: (scope, reason) => {
 				this.#onWiderFault(scope, slot.cell, reason);
 			},
@@ -229,6 +235,21 @@ export class Run implements RunFeed {
 			this.#emit({
 				type: 'evidence-kept', trial: id, try: tryNumber, evidence,
 			});
+		}
+	}
+
+	/** Only the trial that met a stop rule goes on, for a moment, to leave its evidence. */
+	#onSign(id: string, sign: Sign): void {
+		const rules = this.state.plan.study?.protocol.stopRules;
+		// The faults that a halt gives out are its effect, and no sign of anything.
+		const rule = rules && !this.#halt ? stopRuleMetBy(rules, sign) : undefined;
+		if (rule) {
+			const ending: Ending = {status: 'stopped', reason: `stop rule: ${rule.name}`};
+			this.#emit({type: 'stop-rule-met', trial: id, rule: rule.name});
+			this.#haltNow(ending, id);
+			setTimeout(() => {
+				this.#haltNow(ending);
+			}, evidenceGraceMs).unref();
 		}
 	}
 

@@ -2,6 +2,7 @@ import type {Attachment, Fault, Notes} from '../journal/events.js';
 import {TranscriptWriter, type TranscriptEntry} from '../journal/transcript.js';
 import {TrialAccount, type Bank} from '../money/trial-account.js';
 import type {Observation} from '../plan/measures.js';
+import type {Sign} from '../plan/study-rules.js';
 import {isOutsider} from '../plan/subjects.js';
 import type {Activity, Doing} from '../results/feed.js';
 import {clip} from '../support/clip.js';
@@ -21,6 +22,8 @@ export type Dispatcher = {
 	secrets: Secrets;
 	onActivity: () => void;
 	onDiskError: (error: unknown) => void;
+	/** Something that a study's stop rule may be waiting for. */
+	onSign: (sign: Sign) => void;
 	/** The fault would befall every other trial of this cell, or of the run. */
 	onWiderFault: (scope: 'cell' | 'run', message: string) => void;
 };
@@ -108,6 +111,7 @@ export class RunningTrial implements ExecutionLink {
 	observed(name: string, value: Observation): void {
 		if (!this.#hasEnded) {
 			this.#observations[name] = value;
+			this.host.onSign({measure: name, value});
 		}
 	}
 
@@ -162,6 +166,7 @@ export class RunningTrial implements ExecutionLink {
 		const message = clip(redactText(fault.message, this.host.secrets), 4000);
 		this.#ending.abort();
 		this.end({...fault, message});
+		this.host.onSign({fault});
 		if (scope === 'task') {
 			this.taskFault = fault;
 		} else if (scope) {

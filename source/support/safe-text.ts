@@ -13,7 +13,7 @@ export function safeLine(text: string): string {
 }
 
 /** JSON escapes the C0 controls only; a terminal also obeys DEL and C1. */
-export function safeJson(value: unknown): string {
-	return JSON.stringify(value, undefined, '\t')
+export function safeJson(value: unknown, indent = '\t'): string {
+	return JSON.stringify(value, undefined, indent)
 		.replaceAll(/[\u007F-\u009F]/g, character => String.raw`\u00` + character.codePointAt(0)!.toString(16));
 }

@@ -20,12 +20,14 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
 	});
 }
 
+export const pathText = (path: ConfigPath): string => path.map(key => typeof key === 'number' ? `[${key}]` : `.${key}`).join('').replace(/^\./, '');
+
 export function mistakesIn(schema: z.ZodType, value: unknown): Array<{message: string; path: ConfigPath}> {
 	const issues = (schema.safeParse(value).error?.issues ?? []).flatMap(issue => unfolded(issue, []));
 	// A misspelt key explains the missing one beside it, so it comes first.
 	return issues.toSorted((a, b) => Number(b.code === 'unrecognized_keys') - Number(a.code === 'unrecognized_keys')).map(issue => {
 		const path = [...issue.path as ConfigPath, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
-		const label = path.map(key => typeof key === 'number' ? `[${key}]` : `.${key}`).join('').replace(/^\./, '');
+		const label = pathText(path);
 		return {path, message: label ? `${label}: ${issue.message}` : issue.message};
 	});
 }

@@ -7,6 +7,9 @@ import {redactBytes, redactText, type Secrets} from '../support/secrets.js';
 import type {TrialLink} from './link.js';
 
 export type Recorder = {
+	observations: ReadonlyMap<string, Observation>;
+	/** Ends the trial with a `protocol` fault. */
+	breakProtocol: (error: Error) => never;
 	observe: (name: string, value: unknown) => void;
 	attach: (name: string, content: unknown) => void;
 };
@@ -14,16 +17,19 @@ export type Recorder = {
 type RecorderOptions = {measures: Measure[]; output: string; secrets: Secrets; link: TrialLink; breakProtocol: (error: Error) => never};
 
 export function createRecorder({measures, output, secrets, link, breakProtocol}: RecorderOptions): Recorder {
-	const observed = new Set<string>();
+	const observed = new Map<string, Observation>();
 	let attachments = 0;
 	return {
+		observations: observed,
+		breakProtocol,
+
 		observe(name, value) {
 			const problem = observationProblem(measures, name, value) ?? (observed.has(name) ? `"${name}" was observed twice. A trial has one value for each measure.` : undefined);
 			if (problem) {
 				breakProtocol(new Error(problem));
 			}
 
-			observed.add(name);
+			observed.set(name, value as Observation);
 			link.observed(name, value as Observation);
 		},
 

@@ -28,6 +28,8 @@ export type Source = {
 	warnings: string[];
 	/** These keep a run from starting, but not `list`. */
 	problems: string[];
+	/** Of a study: its code and data, by their paths in the bench. */
+	fileHashes?: () => Record<string, string>;
 	/** Makes ready to run its trials on this machine. */
 	start: (runtime: Runtime) => Promise<Executor>;
 	close?: () => Promise<void>;

@@ -7,6 +7,12 @@ import {
 // What git, npm and file managers add or drop as a folder travels.
 const incidental = /(?:^|\/)(?:\.git|\.gitignore|\.npmignore|\.DS_Store|__pycache__)$/;
 
+/** Each file of a folder, by its path there. */
+export function hashesInFolder(folder: string): Array<[string, string]> {
+	const tree = readTree(fs.existsSync(folder) ? fs.realpathSync(folder) : undefined, relative => incidental.test(relative));
+	return [...tree].filter(([, {kind}]) => kind !== 'directory').map(([relative, entry]) => [relative, hashOf([isExecutable(entry), digestOf(entry)])]);
+}
+
 /** Of a file, or of all that is in a folder; the same wherever it lies. */
 export function hashOfFiles(place: string | undefined): string {
 	const root = place !== undefined && fs.existsSync(place) ? entryAt(fs.realpathSync(place)) : undefined;

@@ -4,9 +4,11 @@ import {bar} from '../../reports/bars.js';
 import {cut, widthOf} from '../../reports/fit.js';
 import {whenText} from '../../reports/history-text.js';
 import {paint} from '../../reports/paint.js';
+import {stopText, verdictMark} from '../../reports/verdict/wording.js';
 import {benchText, costText, statusText} from '../../reports/wording.js';
 import {pendingSpend, remainingMs} from '../../results/live.js';
 import {elapsedMs, ranUnsandboxed} from '../../results/state.js';
+import {decisionOf} from '../../results/verdict/decision.js';
 import {formatClock, formatTokens, formatUsd} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
 import {
@@ -37,7 +39,8 @@ function statusLine({feed, feed: {state}, home, isOwner, now}: AppState, isRoomy
 	const isOwn = isOwner && feed === home;
 	if (state.status !== 'running') {
 		const when = isOwn || !isRoomy ? '' : paint.faint(`, from ${whenText(state.startedAt)}`);
-		return (state.status === 'finished' ? `${paint.good('finished')} in ${clock}` : `${paint.warning(isRoomy ? cut(statusText(state), 44) : state.status)} at ${clock}`) + when;
+		const decision = decisionOf(state);
+		return (decision ? `${paint.strong(verdictMark(decision.verdict))}  ` : '') + (state.status === 'finished' ? `${paint.good('finished')} in ${clock}` : `${paint.warning(isRoomy ? cut(statusText(state), 44) : state.status)} at ${clock}`) + when;
 	}
 
 	const halt = state.suspended ? 'suspended' : state.paused && 'paused';
@@ -68,6 +71,7 @@ function warningLine(app: AppState): string {
 	const {feed, feed: {state}, home, history} = app;
 	const stopped = state.cells.flatMap(({stoppedBecause}, cell) => stoppedBecause === undefined ? [] : [`${state.plan.cells[cell]!.id} stopped: ${stoppedBecause.slice(0, 300)}`]);
 	const all = [
+		stopText(state),
 		pageOf(app) === 'history' && history.skipped.length > 0 && `skipped, unreadable: ${history.skipped.slice(0, 8).map(({id}) => id).join(', ')}`,
 		feed !== home && ownsLiveRun(app) && 'your own run is still going: esc goes back',
 		ranUnsandboxed(state) && 'no sandbox',

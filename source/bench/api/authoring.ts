@@ -2,6 +2,7 @@
 export {defineBench} from './define-bench.js';
 export {describe, it} from './registry.js';
 export {observe, attach} from './observe.js';
+export {evidence, failedAs, z} from './study.js';
 export {expect} from './expect.js';
 export {judge} from './judge.js';
 export {

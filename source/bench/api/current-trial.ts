@@ -1,7 +1,8 @@
 import type {TrialScope} from '../../engines/scope.js';
+import type {TrialRecord} from '../../study/trial-record.js';
 import type {Recorder} from '../../trial/recorder.js';
 
-type CurrentTrial = {recorder: Recorder; scope: TrialScope};
+type CurrentTrial = {recorder: Recorder; scope: TrialScope; record?: TrialRecord};
 
 let current: CurrentTrial | undefined;
 

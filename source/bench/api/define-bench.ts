@@ -1,6 +1,7 @@
 import type {AgentDefinition, AgentFunction} from '../../agents/define.js';
 import type {DatasetConfig} from '../../datasets/choice.js';
 import type {Engine} from '../../engines/define.js';
+import type {StudyProtocol} from '../../study/protocol.js';
 import type {TestsOptions} from '../../workspace/types.js';
 import type {TestContext} from './registry.js';
 
@@ -56,6 +57,8 @@ export type BenchConfig = {
 		/** The names of variables to pass in, or names with their values. */
 		env?: string[] | Record<string, string>;
 	};
+	/** Makes the bench a study, which settles a decision. */
+	protocol?: StudyProtocol;
 	/** Runs in every trial, after the workspace is copied and before the agent boots. */
 	setup?: (context: Omit<TestContext, 'agent'>) => unknown;
 };

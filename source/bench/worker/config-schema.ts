@@ -9,6 +9,7 @@ import {limits} from '../../plan/limits.js';
 import {
 	durationHint, moneyHint, toMilliseconds, toUsd,
 } from '../../plan/quantities.js';
+import {protocolShape} from '../../study/protocol-shape.js';
 import {messageOf} from '../../support/input-error.js';
 import {expected, fields, satisfying} from '../../support/validation.js';
 import * as factories from '../api/authoring.js';
@@ -195,6 +196,7 @@ export const configSchema = fields({
 		env: either(value => Array.isArray(value) ? texts : z.record(z.string(), text, expected('a list of names, or an object of values'))),
 	}).partial(),
 	setup: callable,
+	protocol: protocolShape,
 	dataset: either(value => typeof value === 'string' ? name : dataset),
 	providers: z.record(z.string(), engine, expected('an object of engines by name')),
 }).partial();

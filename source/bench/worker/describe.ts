@@ -9,6 +9,7 @@ import {hashOf} from '../../plan/hash.js';
 import {limits} from '../../plan/limits.js';
 import {toMilliseconds} from '../../plan/quantities.js';
 import {settingsOf} from '../../plan/settings.js';
+import {plainProtocol} from '../../study/protocol-shape.js';
 import {mistakesIn} from '../../support/validation.js';
 import type {TrialLink} from '../../trial/link.js';
 import type {JobResult} from '../../workers/messages.js';
@@ -96,11 +97,12 @@ async function describe({bundle, root, subjects, flags}: DescribeJob, {modules}:
 function describeConfig(config: BenchConfig, subjects: Subjects): Description {
 	const environment = config.sandbox?.env ?? [];
 	return {
+		protocol: config.protocol && plainProtocol(config.protocol),
 		tasks: [],
 		workspace: workspaceFor(config, undefined),
 		cells: describeCells(config, subjects),
 		judges: [],
-		settings: settingsOf({...config, retain: typeof config.workspace === 'object' ? config.workspace.retain : undefined}),
+		settings: settingsOf({...config, trials: config.protocol?.sample.attempts ?? config.trials, retain: typeof config.workspace === 'object' ? config.workspace.retain : undefined}),
 		sandboxValues: Array.isArray(environment) ? {} : environment,
 		hasSetup: config.setup !== undefined,
 		skipped: 0,
@@ -112,6 +114,11 @@ function checkConfig(config: BenchConfig, subjects: Subjects): Mistake[] {
 	const twice = (['model', 'agent'] as const).find(key => config[key] && config.matrix?.[key]);
 	if (twice) {
 		return [{message: `"${twice}" is both a field and a key of the matrix. Keep one.`, path: [twice]}];
+	}
+
+	const attempts = config.protocol?.sample.attempts;
+	if (attempts !== undefined && (config.trials ?? attempts) !== attempts) {
+		return [{message: `"trials" is ${config.trials}, but protocol.sample.attempts is ${attempts}. Keep the protocol's alone.`, path: ['trials']}];
 	}
 
 	const axes = axesOf(config, subjects);

@@ -57,7 +57,8 @@ async function play(job: TestJob, host: TrialHost): Promise<boolean> {
 	const context = {
 		workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt,
 	};
-	setCurrentTrial(host);
+	const record = config.protocol && (await import('../../study/trial-record.js')).trialRecord(config.protocol, job.measures, host);
+	setCurrentTrial({recorder: host.recorder, scope: host.scope, record});
 
 	await config.setup?.(context);
 	realm.mayHaveProcesses ||= config.setup !== undefined;
@@ -73,6 +74,7 @@ async function play(job: TestJob, host: TrialHost): Promise<boolean> {
 
 	// A rejection that nothing handles comes to light only after a turn of the event loop.
 	await nextTurn();
+	record?.check();
 	await world.close();
 	return realm.close();
 }

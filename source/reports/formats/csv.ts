@@ -1,11 +1,18 @@
 import {stringify} from 'csv-stringify/sync';
+import {slotOf} from '../../plan/trial-id.js';
 import {roundUsd} from '../../results/spend.js';
-import type {RunState} from '../../results/state.js';
+import {trialAt, type RunState} from '../../results/state.js';
 import {sum} from '../../results/statistics.js';
+import {standingOf} from '../../results/verdict/tally.js';
 import {safeLine} from '../../support/safe-text.js';
 import {resultJson} from '../json.js';
 
 const totalUsd = (costs: Array<number | null>): number | null => costs.includes(null) ? null : roundUsd(sum(costs as number[]));
+
+function standingColumns(state: RunState, id: string): {standing: string; failure_class?: string} {
+	const {standing, failureClass} = standingOf(state, trialAt(state, slotOf(id, state.plan)!)?.latest);
+	return {standing, failure_class: failureClass};
+}
 
 /** One row a trial. Each repeats its cell's count and bounds, so that no sheet made from it can lose them. */
 export function resultCsv(state: RunState): string {
@@ -17,6 +24,7 @@ export function resultCsv(state: RunState): string {
 		return {
 			run: run.id,
 			run_status: run.status,
+			...(state.plan.study && {phase: state.plan.study.phase, ...standingColumns(state, id)}),
 			trial: id,
 			cell,
 			...Object.fromEntries(Object.entries(axes).map(([axis, value]) => [`axis.${axis}`, value])),

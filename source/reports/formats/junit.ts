@@ -6,6 +6,7 @@ import {scoredCount} from '../../results/exit-code.js';
 import {testGates} from '../../results/gates.js';
 import {elapsedMs, trialAt, type RunState} from '../../results/state.js';
 import {sum} from '../../results/statistics.js';
+import {decisionOf} from '../../results/verdict/decision.js';
 import {safeLine, safeText} from '../../support/safe-text.js';
 import {gateText} from '../sections/small-print.js';
 import {benchText, observationsText, scoreText} from '../wording.js';
@@ -26,6 +27,12 @@ export function resultJunit(state: RunState): string {
 	const gates = testGates(state).map((gate): Case => ({
 		$classname: 'gates', $name: `${gate.cell}: --${gate.side} ${gate.measure}=${gate.value}`, $time: 0, failure: gate.holds ? undefined : {$message: gateText(state, gate), $type: 'gate'},
 	}));
+	for (const {cell, verdict} of decisionOf(state)?.cells ?? []) {
+		gates.push({
+			$classname: 'gates', $name: `${state.plan.cells[cell]!.id}: the study's decision`, $time: 0, failure: verdict === 'accept' ? undefined : {$message: verdict, $type: 'decision'},
+		});
+	}
+
 	const testsuite = [
 		...casesByCell.map((testcase, cell) => ({
 			$name: state.plan.cells[cell]!.id, ...countsOf(testcase), testcase, 'system-out': cellText(state, cell),

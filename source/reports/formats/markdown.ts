@@ -11,11 +11,14 @@ import {measureColumns, measureNotes} from '../sections/measure.js';
 import {memoryFindings} from '../sections/memory.js';
 import {physicsColumns} from '../sections/physics.js';
 import {caveats, gateText} from '../sections/small-print.js';
+import {decisionParts, recordParts, type Part} from '../verdict/parts.js';
 import {endingText} from '../summary.js';
 import {benchText} from '../wording.js';
 import {
 	documentOf, heading, list, paragraph, table,
 } from './markdown-nodes.js';
+
+const partNodes = ({title, lines = [], columns}: Part) => [heading(3, title), ...list(lines), ...(columns ? [table(columns)] : [])];
 
 export function resultMarkdown(state: RunState): string {
 	const [categories, memory] = [categoryColumns(state), memoryFindings(state)];
@@ -23,6 +26,7 @@ export function resultMarkdown(state: RunState): string {
 	return documentOf([
 		heading(2, benchText(state.plan)),
 		...paragraph(`Run ${state.id}, ${endingText(state)}. ${coverageText(state)}`),
+		...decisionParts(state).flatMap(part => partNodes(part)),
 		...list(testGates(state).map(gate => gateText(state, gate))),
 		...state.plan.measures.flatMap(measure => [heading(3, measure.name), ...paragraph(measureNotes(measure)), table(measureColumns(state, measure, 21))]),
 		...(categories.length > 0 ? [heading(3, `${state.plan.measures[0]!.name} by category`), table(categories)] : []),
@@ -32,6 +36,7 @@ export function resultMarkdown(state: RunState): string {
 		// As code, where a fault's message cannot link to anything or mention anyone.
 		...(unscored.length > 0 ? [heading(3, 'Unscored'), {type: 'code' as const, value: safeText(unscored.join('\n'))}] : []),
 		...caveats(state).flatMap(caveat => paragraph(caveat)),
+		...recordParts(state).flatMap(part => partNodes(part)),
 	]);
 }
 

@@ -52,10 +52,11 @@ export function detailsDocument(files: TryFiles, trial: Trial, attempt: Try): Do
 	};
 }
 
-function outcomeDetails({status, fault, observations}: Try): Detail[] {
+function outcomeDetails({status, fault, observations, failureClass}: Try): Detail[] {
 	const observed = Object.entries(observations).map(([name, value], index): Detail => [index === 0 ? 'observed' : '', `${name} = ${value}${fault ? ' (in no score)' : ''}`]);
 	return [
 		...(fault ? [['fault', `${fault.kind}: ${fault.message}`, paint.warning], ['caused by', causes[fault.cause]]] satisfies Detail[] : [['status', status] satisfies Detail]),
+		...(failureClass === undefined ? [] : [['failed as', failureClass] satisfies Detail]),
 		...observed,
 	];
 }

@@ -1,0 +1,33 @@
+import {createRequire} from 'node:module';
+import type * as zod from 'zod';
+import type {TrialRecord} from '../../study/trial-record.js';
+import {currentTrial} from './current-trial.js';
+
+function recordOf(what: string): TrialRecord {
+	const {record} = currentTrial(what);
+	if (!record) {
+		throw new Error(`${what} belongs in a study's test, and the config has no "protocol". To keep a file with a trial, use attach().`);
+	}
+
+	return record;
+}
+
+/** Leaves the trial's record, which must fit the protocol's schema. Once in every trial of a study. */
+export function evidence(record: Record<string, unknown>): void {
+	recordOf('evidence()').evidence(record);
+}
+
+/** Says which of the protocol's failure classes this trial's failure is of. */
+export function failedAs(failureClass: string): void {
+	recordOf('failedAs()').failedAs(failureClass);
+}
+
+let library: typeof zod | undefined;
+
+/** Zod, for a bench that has installed nothing. It is loaded at first use. */
+export const z = new Proxy({}, {
+	get(_target, key) {
+		library ??= createRequire(import.meta.url)('zod') as typeof zod;
+		return library[key as keyof typeof zod];
+	},
+}) as typeof zod;

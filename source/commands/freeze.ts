@@ -1,0 +1,73 @@
+import path from 'node:path';
+import {locate} from '../launch/locate-source.js';
+import {openSource} from '../launch/open-source.js';
+import {listed} from '../plan/differences.js';
+import {hashOf} from '../plan/hash.js';
+import {wrap} from '../reports/fit.js';
+import {paint} from '../reports/paint.js';
+import {sizeText} from '../reports/plan-text.js';
+import {benchText} from '../reports/wording.js';
+import {costForecast, powerText} from '../study/forecast.js';
+import {
+	changesSince, frozenOf, lockFile, readLock, writeLock,
+} from '../study/lock.js';
+import {runLogFile} from '../study/run-log.js';
+import {plural} from '../support/format.js';
+import {InputError} from '../support/input-error.js';
+import {shownPath} from '../support/paths.js';
+import {safeLine, safeText} from '../support/safe-text.js';
+import {redact} from '../support/secrets.js';
+import type {Action} from './commands.js';
+import {outputWidth, print, printProblem} from './output.js';
+
+const freeze: Action = async ([directory], {reason}) => {
+	const source = await openSource(locate(directory), {});
+	await source.close();
+	const {root, plan, fileHashes, misspellings, problems, warnings} = source;
+	if (!plan.study) {
+		throw new InputError(`${benchText(plan)} has no "protocol" in bench.config.ts, so there is nothing to freeze. For an example: trialgrid init <dir> --template durable-tasks`);
+	}
+
+	if (misspellings.length + problems.length > 0) {
+		throw new InputError([...misspellings, ...problems].join('\n'));
+	}
+
+	const lock = readLock(root);
+	const frozen = frozenOf(plan, fileHashes!());
+	if (hashOf(redact(frozen, source.secrets)) !== hashOf(frozen)) {
+		throw new InputError('The protocol, a setting or a task\'s title holds one of your secrets, and the lock is a file to commit. Take it out.');
+	}
+
+	const changes = lock ? changesSince(lock.frozen, frozen) : [];
+	if (lock && changes.length > 0 && reason === undefined) {
+		throw new InputError(`A new freeze is an amendment, and every report will list it. Say why with --reason <text>. What changed:\n${listed(changes)}`);
+	}
+
+	for (const warning of warnings) {
+		printProblem('warning', warning);
+	}
+
+	const freezes = lock && changes.length === 0
+		? lock.freezes
+		: [...lock?.freezes ?? [], {
+			hash: hashOf(frozen), at: new Date().toISOString(), reason, changes,
+		}];
+	if (freezes !== lock?.freezes) {
+		writeLock(root, {freezes, frozen});
+	}
+
+	const done = lock ? (changes.length > 0 ? `Amendment ${freezes.length - 1} is frozen` : 'Nothing has changed since it was frozen') : 'Frozen';
+	print(...[
+		`${paint.strong(done)}: ${safeLine(`${plan.bench.name} ${plan.bench.version}`)}, as ${freezes.at(-1)!.hash.slice(0, 12)}.`,
+		...(changes.length > 0 ? [safeText(listed(changes))] : []),
+		`${sizeText(plan)}; ${plural(Object.keys(frozen.files).length, 'file')}.`,
+		'',
+		powerText(plan),
+		costForecast(plan, root),
+		'',
+		`Commit ${safeLine(shownPath(lockFile(root)))} before anyone sees a result. From now on "trialgrid run" is confirmatory, and is entered in ${path.basename(runLogFile(root))}: commit that too.`,
+	].flatMap(line => wrap(line, outputWidth(), {trim: !line.startsWith(' ')})));
+	return 0;
+};
+
+export default freeze;

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import process from 'node:process';
+import {stripVTControlCharacters} from 'node:util';
+import {benchEnvironment} from '../bench/locate.js';
+import {listed} from '../plan/differences.js';
+import {trialRecords} from '../reports/verdict/records.js';
+import {triesOf} from '../reports/trial/details.js';
+import type {RunFeed} from '../results/feed.js';
+import {abortedByHand, trialsOf, type RunState} from '../results/state.js';
+import {sum} from '../results/statistics.js';
+import {notesIn} from '../stored/trial-notes.js';
+import {redacted, replaceField} from '../study/fields.js';
+import {review, type Finding} from '../study/review.js';
+import {InputError} from '../support/input-error.js';
+import {safeJson, safeText} from '../support/safe-text.js';
+import {findSecrets} from '../support/secrets.js';
+import {writeWhole} from '../support/write-whole.js';
+import {writeFiles, type Destinations, type Format} from './destinations.js';
+import {printAside} from './output.js';
+
+type Render = (format: Format, width: number) => Promise<string>;
+
+const mostListed = 30;
+
+/** Writes a study's reports with its trial records, unless a review of them finds a secret. */
+export async function publish({state, directory}: Pick<RunFeed, 'state' | 'directory'>, {files, folders, redactions}: Destinations, render: Render): Promise<void> {
+	const records = trialRecords(state, notesIn(directory));
+	for (const field of redactions) {
+		if (sum([field, `evidence.${field}`].map(name => replaceField(records, name, () => redacted))) === 0 && field !== 'fault.message') {
+			throw new InputError(`--redact ${field}: no trial record has that field. Nothing was written.`);
+		}
+	}
+
+	if (redactions.some(field => field === 'fault' || field === 'fault.message')) {
+		redactFaults(state);
+	}
+
+	const reports = [...files, ...folders.flatMap(folder => [{file: path.join(folder, 'report.md'), format: 'markdown' as const}, {file: path.join(folder, 'result.json'), format: 'json' as const}])];
+	const recordFiles = [...files.map(({file}) => path.join(path.dirname(file), `${path.parse(file).name}.trials.jsonl`)), ...folders.map(folder => path.join(folder, 'trials.jsonl'))];
+	const known = findSecrets(benchEnvironment(path.resolve(directory, '../../..'), process.env), []);
+	const findings = records.flatMap(record => [...review(record, known)].map(finding => ({...finding, place: record.id})));
+	// The reports also hold the protocol, the names of things, and the faults of earlier tries.
+	for (const {file, format} of findings.some(({isSecret}) => isSecret) ? [] : reports) {
+		const text = stripVTControlCharacters(await render(format, Number.POSITIVE_INFINITY));
+		findings.push(...[...review(text, known)].filter(({kind}) => !findings.some(found => found.kind === kind)).map(finding => ({...finding, field: 'its text', place: path.basename(file)})));
+	}
+
+	printAside(safeText(findings.length === 0 ? 'Redaction review: nothing looks like a secret or a personal detail.' : `Redaction review:\n${listed(findingLines(findings), mostListed)}`));
+	if (findings.some(({isSecret}) => isSecret)) {
+		throw new InputError('Nothing was written, because a secret remains. Leave its field out with "trialgrid result --output … --redact <field>"; a fault\'s text is fault.message.');
+	}
+
+	await writeFiles({files: reports}, render);
+	for (const file of recordFiles) {
+		writeWhole(file, records.map(record => `${safeJson(record, '')}\n`).join(''));
+	}
+}
+
+/** In this copy of the state, from which the reports are drawn. The journal stays as it is. */
+function redactFaults(state: RunState): void {
+	for (const [index, cell] of state.cells.entries()) {
+		cell.stoppedBecause &&= cell.stoppedBecause === abortedByHand ? abortedByHand : redacted;
+		for (const attempt of trialsOf(state, index).flatMap(trial => triesOf(trial))) {
+			attempt.fault &&= {...attempt.fault, message: redacted};
+		}
+	}
+}
+
+/** One line for each kind of thing in each field, secrets first. */
+function findingLines(findings: Array<Finding & {place: string}>): string[] {
+	const groups = new Map<string, string[]>();
+	for (const {isSecret, kind, field, hint, place} of findings.toSorted((a, b) => Number(b.isSecret) - Number(a.isSecret))) {
+		const title = `${isSecret ? 'secret  ' : 'personal'}  ${field}: ${kind}`;
+		if (!groups.get(title)?.push(place)) {
+			groups.set(title, [`${place} ("${hint}")`]);
+		}
+	}
+
+	return [...groups].map(([title, places]) => `${title}, in ${places[0]}${places.length > 1 ? ` and ${places.length - 1} more` : ''}`);
+}

@@ -1,0 +1,130 @@
+import type {Plan} from '../../plan/plan.js';
+import type {LoggedRun, PlainProtocol} from '../../plan/study.js';
+import type {RunState} from '../../results/state.js';
+import {decisionOf} from '../../results/verdict/decision.js';
+import {deviationsOf, tallyOf, type Tally} from '../../results/verdict/tally.js';
+import {formatDuration, formatUsd, plural} from '../../support/format.js';
+import {safeLine} from '../../support/safe-text.js';
+import {wrap} from '../fit.js';
+import {paint} from '../paint.js';
+import {cellColumn} from '../sections/section.js';
+import {table, type Column} from '../table.js';
+import {
+	findingText, ruleText, stopRuleText, stopText, verdictMark,
+} from './wording.js';
+
+/** One part of a study's report, which the screen and Markdown each lay out in their way. */
+export type Part = {title: string; lines?: string[]; columns?: Column[]};
+
+/** What a reader needs first. */
+export function decisionParts(state: RunState): Part[] {
+	const {plan, plan: {study}} = state;
+	if (!study) {
+		return [];
+	}
+
+	const decision = decisionOf(state);
+	const stop = stopText(state);
+	const others = study.otherRuns.filter(({phase}) => phase === 'confirmatory');
+	const context = [
+		study.phase === 'pilot' && 'A pilot debugs the study. It has no verdict, and is never pooled with a confirmatory run.',
+		stop && paint.bad(stop),
+		decision && others.length > 0 && paint.warning(`This is one of ${others.length + 1} confirmatory runs of the study.`),
+		decision && study.freezes.length > 1 && paint.warning(`The study has ${plural(study.freezes.length - 1, 'amendment')}.`),
+	].filter(line => typeof line === 'string');
+	const title = study.phase === 'pilot' ? paint.warning('Pilot: no verdict') : `Decision: ${decision ? verdictMark(decision.verdict) : 'none until the run ends'}`;
+	const deviations = deviationsOf(state);
+	return [
+		{title, lines: [safeLine(study.protocol.decision), ...context]},
+		...(decision?.cells ?? []).map(({cell, verdict, rules}) => ({
+			title: `${safeLine(plan.cells[cell]!.id)}: ${verdictMark(verdict)}`,
+			lines: rules.map(result => `${verdictMark(result.verdict, ruleText(plan, result.rule))}; found ${findingText(plan, result)}.`),
+		})),
+		...countParts(state),
+		...(deviations.length > 0 ? [{title: 'Deviations', lines: deviations.map(line => safeLine(line))}] : []),
+	];
+}
+
+function countParts(state: RunState): Part[] {
+	const {cells, study} = state.plan;
+	const tallies = state.cells.map((_, cell) => tallyOf(state, cell));
+	const column = (title: string, cellOf: (tally: Tally) => number | string): Column => ({title, cells: tallies.map(tally => String(cellOf(tally))), align: 'right'});
+	const failures = tallies.map(({failureClasses}) => Object.entries(failureClasses).filter(([, count]) => count > 0).map(([name, count]) => `${count} ${name}`).join(', '));
+	return [
+		{
+			title: 'Denominator',
+			columns: [
+				cellColumn(state),
+				column(safeLine(study!.protocol.metric), ({passed, eligible}) => `${passed} of ${eligible}`),
+				column('excluded', ({excluded}) => excluded),
+				column('unknown', ({unknown}) => unknown),
+				column('planned', ({expected}) => expected),
+			],
+		},
+		...(failures.some(Boolean) ? [{title: 'Failures by class', lines: failures.map((text, cell) => safeLine(`${cells[cell]!.id}: ${text || 'none'}`))}] : []),
+	];
+}
+
+/** What lets a reader check the decision. */
+export function recordParts(state: RunState): Part[] {
+	const {plan, plan: {study}} = state;
+	if (!study) {
+		return [];
+	}
+
+	const {protocol, freezes, otherRuns} = study;
+	const freezeName = (hash: string | undefined): string => {
+		const index = freezes.findLastIndex(freeze => freeze.hash === hash);
+		return index === -1 ? `a freeze that is not in the lock (${hash?.slice(0, 12)})` : (index === 0 ? 'the first freeze' : `amendment ${index}`);
+	};
+
+	const own: LoggedRun = {
+		run: state.id, phase: study.phase, freeze: study.freeze!, outcome: `${decisionOf(state)?.verdict ?? 'no verdict'} (this run)`,
+	};
+	const parts = [
+		{title: 'Protocol', lines: protocolLines(plan, protocol)},
+		{
+			title: 'Freezes',
+			lines: freezes.map(({hash, at, reason, changes}, index) => `${index === 0 ? 'Frozen' : `Amendment ${index}`}, ${at}, ${hash.slice(0, 12)}.${reason ? ` Reason: ${reason}` : ''}${changes.length > 0 ? ` [${changes.join('; ')}]` : ''}`),
+		},
+		{
+			title: 'Runs since the freeze',
+			lines: (study.freeze === undefined ? [] : [...otherRuns.filter(({run}) => run !== state.id), own]).toSorted((a, b) => a.run < b.run ? -1 : 1)
+				.map(({run, phase, freeze, outcome}) => `${run}, ${phase}, under ${freezeName(freeze)}: ${outcome ?? (phase === 'pilot' ? 'no verdict' : 'no end on record')}`),
+		},
+		{title: 'Limitations', lines: [...protocol.limitations, ...ownLimitations(protocol)]},
+	];
+	return parts.filter(({lines}) => lines.length > 0).map(({title, lines}) => ({title, lines: lines.map(line => safeLine(line))}));
+}
+
+function protocolLines(plan: Plan, {unit, sample, metric, exclusions, failureClasses, evidence, stopRules, acceptance}: PlainProtocol): string[] {
+	const classes = Object.entries(sample.classes ?? {}).map(([name, count]) => `${count} ${name}`).join(', ');
+	const {perTrialUsd, totalUsd} = plan.settings.budget;
+	const or = (items: Array<string | false>, separator = ', '): string => items.filter(Boolean).join(separator) || 'none';
+	return [
+		`Unit: ${unit}`,
+		`Sample: ${classes || plural(sample.tasks!, 'task')}; ${plural(sample.attempts, 'attempt')} at each, in each cell.`,
+		`Budgets: ${formatDuration(plan.settings.timeoutMs)} a trial; dollars: ${or([perTrialUsd !== undefined && `${formatUsd(perTrialUsd)} a trial`, totalUsd !== undefined && `${formatUsd(totalUsd)} in all`])}.`,
+		`Primary metric: ${metric}, over the eligible trials.`,
+		`Exclusions: ${or(exclusions)}. Any other fault counts against the subject.`,
+		`Failure classes: ${failureClasses.join(', ')}.`,
+		...(evidence ? [`Evidence: hashed ${or(evidence.hash)}; redacted ${or(evidence.redact)}.`] : []),
+		`Stop rules: ${or(stopRules.map(rule => stopRuleText(rule)), '; ')}.`,
+		`Acceptance: ${acceptance.map(rule => ruleText(plan, rule)).join('; ')}.`,
+	];
+}
+
+function ownLimitations({acceptance}: PlainProtocol): string[] {
+	return [
+		acceptance.some(rule => 'count' in rule) && 'An exact count speaks of these tasks and attempts alone.',
+		acceptance.some(rule => !('count' in rule)) && 'An interval speaks of tasks like these, and is not widened for the number of rules, cells or runs.',
+	].filter(line => line !== false);
+}
+
+export function partLines({title, lines = [], columns}: Part, width: number): string[] {
+	return [
+		...wrap(paint.strong(title), width),
+		...lines.flatMap(line => wrap(line, width - 4).map((piece, index) => `${index === 0 ? '  ' : '    '}${piece}`)),
+		...(columns ? table(columns, width) : []),
+	];
+}

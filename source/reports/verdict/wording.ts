@@ -1,0 +1,49 @@
+import type {Measure, Plan} from '../../plan/plan.js';
+import {measureOfRule} from '../../plan/study-rules.js';
+import type {AcceptanceRule, StopRule} from '../../plan/study.js';
+import {slotOf} from '../../plan/trial-id.js';
+import type {RunState} from '../../results/state.js';
+import type {RuleResult, StudyVerdict} from '../../results/verdict/rules.js';
+import {plural} from '../../support/format.js';
+import {safeLine} from '../../support/safe-text.js';
+import {paint} from '../paint.js';
+import {trialName} from '../wording.js';
+
+const colours = {accept: paint.good, reject: paint.bad, inconclusive: paint.warning};
+const signs = {accept: '✓', reject: '✗', inconclusive: '?'};
+
+export const verdictMark = (verdict: StudyVerdict, text: string = verdict): string => colours[verdict](`${signs[verdict]} ${text}`);
+
+/** Not rounded to the usual three figures, at which a near miss would read as its own limit. */
+function exact(measure: Measure, value: number, isDifference: boolean): string {
+	const sign = isDifference && value > 0 ? '+' : '';
+	return measure.type === 'boolean' ? `${sign}${Number((value * 100).toFixed(2))}${isDifference ? ' points' : '%'}` : sign + String(Number(value.toPrecision(5)));
+}
+
+const measureOf = ({measures}: Plan, rule: AcceptanceRule): Measure => measures.find(({name}) => name === measureOfRule(rule))!;
+
+export function ruleText(plan: Plan, rule: AcceptanceRule): string {
+	const measure = measureOf(plan, rule);
+	if ('count' in rule) {
+		const limit = rule.atLeast === undefined ? `at most ${rule.atMost}` : `at least ${rule.atLeast}`;
+		return safeLine(`${measure.name}: ${limit}${rule.of === undefined ? ' in all' : ` of ${rule.of}`}`);
+	}
+
+	const limit = `${rule.above === undefined ? 'below' : 'above'} ${exact(measure, (rule.above ?? rule.below)!, 'against' in rule)}`;
+	return safeLine('against' in rule ? `${measure.name}: difference from ${rule.against} ${limit}` : `${measure.name}: mean ${limit}`);
+}
+
+export function findingText(plan: Plan, {rule, value, interval, eligible, unknown}: RuleResult): string {
+	const shown = (number: number): string => exact(measureOf(plan, rule), number, 'against' in rule);
+	const estimate = value === null ? 'no value' : `${shown(value)} (${interval ? `95% interval ${interval.map(end => shown(end)).join(' to ')}` : 'too few for an interval'})`;
+	return `${'count' in rule ? Number(value!.toPrecision(12)) : estimate} in ${plural(eligible, 'trial')}${unknown > 0 ? `, and ${unknown} unknown` : ''}`;
+}
+
+export function stopRuleText({name, measure, is, above, below, fault}: StopRule): string {
+	const condition = is === undefined ? (above === undefined ? `below ${below}` : `above ${above}`) : String(is);
+	return `${name} (${fault ? `a ${fault} fault` : `${measure} is ${condition}`})`;
+}
+
+export function stopText({stop, plan}: RunState): string | undefined {
+	return stop && `Stopped by the rule "${safeLine(stop.rule)}", in trial ${stop.trial} (${trialName(plan, slotOf(stop.trial, plan)!)}).`;
+}

@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {isLocal} from '../bench/hashes.js';
+import type {ReadBench} from '../bench/read.js';
+import {readCode} from '../bench/syntax/source-file.js';
+import {subjectsOf} from '../cells/matrix.js';
+import {wantsDataset} from '../datasets/choice.js';
+import {fingerprintOf, hashOf} from '../plan/hash.js';
+import type {Overrides} from '../plan/plan.js';
+import type {Study} from '../plan/study.js';
+import {InputError} from '../support/input-error.js';
+import {pathText} from '../support/validation.js';
+import type {Source} from '../workers/source.js';
+import {hashesInFolder} from '../workspace/hash-files.js';
+import {contradictionsIn} from './contradictions.js';
+
+const lockFiles = ['package.json', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'];
+
+/** Makes a bench's source a study's: a pilot, until it is held against a lock. */
+export function withProtocol(source: Source, bench: ReadBench, overrides: Overrides): Source {
+	const {protocol, tasks, cells, dataset} = bench.description;
+	const isNarrowed = (overrides.tasks ?? overrides.tags ?? overrides.limit) !== undefined || wantsDataset(overrides);
+	const contradictions = contradictionsIn(protocol!, {
+		measures: source.plan.measures,
+		tasks: dataset ? (isNarrowed ? undefined : source.plan.tasks) : tasks,
+		cells: Object.values(subjectsOf(overrides)).some(Boolean) ? undefined : cells.map(({id}) => id),
+		isDataset: dataset !== undefined,
+	});
+	if (contradictions.length > 0) {
+		throw new InputError(contradictions.slice(0, 10).map(([at, message]) => bench.blame(`${pathText(['protocol', ...at])}: ${message}`, ['protocol', ...at]).message).join('\n'));
+	}
+
+	const study: Study = {
+		protocol: protocol!, phase: 'pilot', freezes: [], otherRuns: [],
+	};
+	// A check of the tasks has no subject to decide on.
+	const plan = overrides.reference ? source.plan : {...source.plan, study};
+	return {...source, plan: {...plan, fingerprint: fingerprintOf(plan)}, fileHashes: () => fileHashes(bench)};
+}
+
+/** The tasks' hashes cover most of these. One hash a file lets a refusal name the file. */
+function fileHashes({root, bundle}: ReadBench): Record<string, string> {
+	const code = [...Object.keys(bundle.inputs).filter(file => isLocal(file)), ...lockFiles.filter(file => fs.existsSync(path.join(root, file)))];
+	const data = ['fixtures', 'workspace'].flatMap(folder => hashesInFolder(path.join(root, folder)).map(([file, hash]) => [`${folder}/${file}`, hash] as const));
+	return Object.fromEntries([...code.map(file => [file, hashOf(readCode(path.join(root, file)))] as const), ...data].toSorted(([a], [b]) => a < b ? -1 : 1));
+}
