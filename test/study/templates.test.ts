@@ -116,7 +116,7 @@ for (const [release, rule] of [['disclosing', 'cross-tenant disclosure'], ['expo
 		t.like(result, {exitCode: 1, study: {decision: 'reject', stop: {rule}}});
 
 		const events = study.journal(result);
-		const stop = events.findIndex(event => event.type !== 'run-started' && JSON.stringify(event).includes(rule));
+		const stop = events.findIndex(({type}) => type === 'stop-rule-met');
 		const starts = events.flatMap(({type}, index) => type === 'trial-started' ? [index] : []);
 		t.true(starts.length > 0 && starts.length < 90);
 		t.true(starts.at(-1) < stop);
