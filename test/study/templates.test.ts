@@ -171,7 +171,7 @@ test('resumable-events rejects for one lost event, and not for duplicate deliver
 	t.true(observed(result, 'sound', 'two long outages').recoveryMs > 0);
 });
 
-test('resumable-events catches a consumer that applies a duplicate, or projects wrongly', async t => {
+test('resumable-events catches a consumer that applies a duplicate, projects wrongly or gives up', async t => {
 	const study = await init(t, 'resumable-events');
 	study.setReleases(['sound']);
 	study.edit('system/consumer.ts', 'store.saved.sequences.includes(event.sequence)', 'false');
@@ -181,6 +181,10 @@ test('resumable-events catches a consumer that applies a duplicate, or projects 
 
 	study.edit('system/consumer.ts', 'project(draft.projection, event)', 'project(draft.projection, {...event, cents: 1})');
 	t.deepEqual(classesByDefect(await study.run('--task', 'no trouble')), {sound: 'projection mismatch'});
+
+	study.edit('system/consumer.ts', 'await sleep(retryMs);', 'return;');
+	study.edit('tests/scenarios.bench.ts', '30_000', '100');
+	t.deepEqual(classesByDefect(await study.run('--task', 'short outage')), {sound: 'timeout'});
 });
 
 test('federated-memory rejects wrong source labels, which recall alone would not show', async t => {
@@ -191,6 +195,7 @@ test('federated-memory rejects wrong source labels, which recall alone would not
 	t.is(sum(result, 'sound', 'failedQuery'), 8);
 	t.like(observed(result, 'sound', 'all up: refund limit'), {recallAtK: 1, sourceCoverage: 1, contradictionVisibility: 1});
 	t.like(observed(result, 'sound', 'wiki malformed: refund limit'), {recallAtK: 2 / 3, sourceCoverage: 2 / 3, provenanceCompleteness: 1});
+	t.like(observed(result, 'sound', 'notes timed out: billing database'), {recallAtK: 1 / 3, sourceCoverage: 1 / 2});
 	t.like(observed(result, 'sound', 'all down: refund limit'), {useful: true, recallAtK: 0});
 });
 
