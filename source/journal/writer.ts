@@ -1,23 +1,34 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type {RunEvent} from './events.js';
 import {journalFile} from './layout.js';
 
-const syncEveryMs = 1000;
+// Half of the second that a power cut may lose. The other half is the disk's.
+const syncAfterMs = 500;
 
 export class JournalWriter {
 	readonly #descriptor: number;
 	#bytes: number;
 	#pendingSync: NodeJS.Timeout | undefined;
+	#syncFailure: Error | undefined;
+	/** A new file is lost with its folder's entry, however well it was synced itself. */
+	readonly #unsyncedFolders: string[];
 
 	/** `wholeBytes` is where the last whole line ends: what a crash left after it is dropped. */
 	constructor(runDirectory: string, wholeBytes = 0) {
 		this.#descriptor = fs.openSync(journalFile(runDirectory), 'a');
 		fs.ftruncateSync(this.#descriptor, wholeBytes);
 		this.#bytes = wholeBytes;
+		// The run's, "runs", ".bench" and the project's.
+		this.#unsyncedFolders = ['.', '..', '../..', '../../..'].map(step => path.resolve(runDirectory, step));
 	}
 
 	/** Once this returns, the event outlives the process; within a second, a power cut too. */
 	append(event: RunEvent): void {
+		if (this.#syncFailure) {
+			throw this.#syncFailure;
+		}
+
 		// A runner that was frozen for long may have been taken for dead from another host.
 		if (fs.fstatSync(this.#descriptor).size !== this.#bytes) {
 			throw new Error('another process has written to the journal');
@@ -28,14 +39,35 @@ export class JournalWriter {
 		this.#bytes += line.length;
 		this.#pendingSync ??= setTimeout(() => {
 			this.#pendingSync = undefined;
-			// A failing disk shows at the next append, or at the close.
-			fs.fdatasync(this.#descriptor, () => undefined);
-		}, syncEveryMs).unref();
+			this.#sync();
+		}, syncAfterMs).unref();
 	}
 
 	close(): void {
 		clearTimeout(this.#pendingSync);
 		fs.fdatasyncSync(this.#descriptor);
 		fs.closeSync(this.#descriptor);
+		this.#syncFolders();
 	}
+
+	#sync(): void {
+		fs.fdatasync(this.#descriptor, error => {
+			// The system reports a lost write only once, and later writes seem to succeed.
+			this.#syncFailure ??= error ?? undefined;
+		});
+		this.#syncFolders();
+	}
+
+	#syncFolders(): void {
+		for (const folder of this.#unsyncedFolders.splice(0)) {
+			void syncFolder(folder);
+		}
+	}
+}
+
+/** Not every file system can, and not every folder above a run may be read. */
+async function syncFolder(folder: string): Promise<void> {
+	const handle = await fs.promises.open(folder, 'r').catch(() => undefined);
+	await handle?.sync().catch(() => undefined);
+	await handle?.close();
 }

@@ -1,5 +1,6 @@
 // The entry that clears up after a runner that died without doing so.
 import process from 'node:process';
+import {liveRuns} from '../control/live-runs.js';
 import {killMarked} from '../support/marked-processes.js';
 import {removeTree} from '../workspace/tree.js';
 
@@ -7,4 +8,6 @@ const [mark, directory] = process.argv.slice(2);
 if (mark && directory) {
 	killMarked(mark);
 	removeTree(directory);
+	// Listing them clears away the dead runner's socket.
+	liveRuns();
 }
