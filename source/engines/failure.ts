@@ -21,14 +21,14 @@ export function failureFrom(status: number | undefined, headers: IncomingHttpHea
 	} catch {}
 
 	// An error inside a stream has a status only in its body.
-	const code = status ?? (/^[45]\d\d$/.test(JSON.stringify(error?.code)?.replaceAll('"', '') ?? '') ? Number(error!.code) : undefined);
+	const code = status ?? (/^[45]\d\d$/.test(typeof error?.code === 'number' ? String(error.code) : textOf(error?.code)) ? Number(error!.code) : undefined);
 	const said = (textOf(error?.message) || body).trim().slice(0, 2000);
 	return {
 		status: code, message: code ? `HTTP ${code}${said && ': '}${said}` : said, headers, body,
 	};
 }
 
-const contextOverflow = /context[ _](?:length|window|size|limit)|maximum context|prompt is too long|input token count.* exceeds|input is too long|request_too_large/i;
+const contextOverflow = /context[ _](?:length|window|size|limit)|maximum context|prompt is too long|input token count.{0,200} exceeds|input is too long|request_too_large/i;
 const moderation = /content[ _](?:policy|filter|management)|(?:input|prompt) was flagged|moderation|invalid_prompt/i;
 const throttling = /rate[ _]limit|per minute|throttl/i;
 const noCredit = /insufficient_quota|credit balance is too low/;
@@ -65,7 +65,9 @@ export function ownFailing(failure: Failure): ModelReply | undefined {
 /** The provider's own word if it gave one, else doubling from half a second, spread so that trials do not return together. */
 export function retryDelayMs({headers}: Failure, failures: number): number {
 	const after = headers['retry-after'] ?? '';
-	const asked = [Number.parseFloat(String(headers['retry-after-ms'])), Number.parseFloat(after) * 1000, Date.parse(after) - Date.now()].find(delay => !Number.isNaN(delay));
+	// A date is by the provider's clock, which ours may be hours from.
+	const now = Date.parse(headers.date ?? '') || Date.now();
+	const asked = [Number.parseFloat(String(headers['retry-after-ms'])), Number.parseFloat(after) * 1000, Date.parse(after) - now].find(delay => !Number.isNaN(delay));
 	return asked === undefined ? Math.min(30_000, 500 * (2 ** (failures - 1))) * (1 - (Math.random() / 4)) : Math.max(0, asked);
 }
 

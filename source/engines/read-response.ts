@@ -1,13 +1,21 @@
 import {createParser} from 'eventsource-parser';
 import {limits} from '../plan/limits.js';
 import type {WireResponse} from './http.js';
-import type {Json, ReplyReader} from './protocols/protocol.js';
+import {objectOf, type ReplyReader} from './protocols/protocol.js';
+
+// JSON.parse takes any depth, but JSON.stringify, which much of a reply meets later, overflows the stack.
+const deepest = 500;
 
 /** Feeds a reply, streamed or whole, to its protocol's reader. Throws where the connection or the data breaks. */
 export async function readResponse(response: WireResponse, reader: ReplyReader, onText: (text: string) => void): Promise<void> {
 	const take = (data: string): void => {
-		for (const event of [JSON.parse(data) as Json].flat()) {
-			onText(reader.take(event));
+		const parsed: unknown = JSON.parse(data);
+		if (data.length > 2 * deepest && isDeeperThan(deepest, parsed)) {
+			throw new Error('it is nested too deeply');
+		}
+
+		for (const event of [parsed].flat()) {
+			onText(reader.take(objectOf(event)));
 		}
 	};
 
@@ -28,6 +36,10 @@ export async function readResponse(response: WireResponse, reader: ReplyReader, 
 	}
 
 	parser.feed('\n\n');
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+	return typeof value === 'object' && value !== null && (levels === 0 || Object.values(value).some(inner => isDeeperThan(levels - 1, inner)));
 }
 
 export async function readBody(response: Pick<WireResponse, 'body'>): Promise<string> {

@@ -49,10 +49,17 @@ export function codeBehind(source: SourceFile, path: ConfigPath): {texts: string
 	const statements = declarationsOf(source);
 	// A bare statement may change any value.
 	const reached = new Set([nodeAt(source, path).node, ...statements.filter(({type}) => !type.endsWith('Declaration'))]);
+	const declaring = new Map<string | undefined, number[]>();
+	for (const [index, statement] of statements.entries()) {
+		for (const name of namesDeclaredBy(statement)) {
+			declaring.set(name, [...declaring.get(name) ?? [], index]);
+		}
+	}
+
 	for (const node of reached) {
-		const names = node.type === 'ImportDeclaration' ? new Set() : namesUsedIn(node);
-		for (const statement of statements.filter(candidate => namesDeclaredBy(candidate).some(name => names.has(name)))) {
-			reached.add(statement);
+		const names = node.type === 'ImportDeclaration' ? [] : [...namesUsedIn(node)];
+		for (const index of names.flatMap(name => declaring.get(name) ?? []).toSorted((a, b) => a - b)) {
+			reached.add(statements[index]!);
 		}
 	}
 

@@ -10,22 +10,35 @@ import {
 /** `comments` are those of the aliases on the way, the farthest first. */
 type Leaves = {leaves: Located[]; comments: string[]};
 
+/** How deep a reading is, and how many more types all of it may visit: aliases that name each other multiply at each level. */
+type Progress = {depth: number; allowance: {types: number}};
+
 const deepest = 20;
+const mostTypes = 20_000;
+
+function deeper({source, node}: Located, {depth, allowance}: Progress): Progress {
+	if (--allowance.types < 0) {
+		throw new InputError(`${placeOf(source, node)}: the schema cannot be read: it leads to more than ${mostTypes} types. Does one refer to itself?`);
+	}
+
+	return {depth: depth + 1, allowance};
+}
 
 /** The measures that `defineBench<Schema>` declares, in their order. */
 export async function readSchema(source: SourceFile): Promise<Measure[]> {
 	const node = callsOf(source, 'defineBench')[0]?.typeParameters?.params[0];
-	const members = node ? await membersOf({source, node}, 0) : [];
-	const measures = await Promise.all(members.map(async member => measureOf(member)));
+	const start = {depth: 0, allowance: {types: mostTypes}};
+	const members = node ? await membersOf({source, node}, start) : [];
+	const measures = await Promise.all(members.map(async member => measureOf(member, start)));
 	return [...new Map(measures.map(measure => [measure.name, measure])).values()];
 }
 
 const shortText = ({source, node}: Located): string => textOf(source, node).replaceAll(/\s+/g, ' ').slice(0, 60);
 
-async function membersOf(located: Located, depth: number): Promise<Located[]> {
+async function membersOf(located: Located, progress: Progress): Promise<Located[]> {
 	const {source, node} = located;
 	const here = (nodes: Node[]): Located[] => nodes.map(inner => ({source, node: inner}));
-	const within = async (parts: Located[]): Promise<Located[]> => (await Promise.all(parts.map(async part => membersOf(part, depth + 1)))).flat();
+	const within = async (parts: Located[]): Promise<Located[]> => (await Promise.all(parts.map(async part => membersOf(part, deeper(part, progress))))).flat();
 	if (node.type === 'TSTypeLiteral') {
 		return here(node.members);
 	}
@@ -35,7 +48,7 @@ async function membersOf(located: Located, depth: number): Promise<Located[]> {
 	}
 
 	const parts = await partsOfSchema(located);
-	if (parts.length === 0 || depth > deepest) {
+	if (parts.length === 0 || progress.depth > deepest) {
 		throw new InputError(`${placeOf(source, node)}: the schema "${shortText(located)}" cannot be read. Write it as an object type or an interface, in this file or imported.`);
 	}
 
@@ -52,13 +65,13 @@ async function partsOfSchema({source, node}: Located): Promise<Located[]> {
 	}
 
 	if (node.type === 'TSTypeReference' && node.typeParameters) {
-		return /^(?:Readonly|Partial|Required)$/.test(nameOf(node.typeName) ?? '') ? [{source, node: node.typeParameters.params[0]!}] : [];
+		return /^(?:Readonly|Partial|Required)$/.test(nameOf(node.typeName) ?? '') ? node.typeParameters.params.slice(0, 1).map(inner => ({source, node: inner})) : [];
 	}
 
 	return declarationsBehind({source, node});
 }
 
-async function measureOf(member: Located): Promise<Measure> {
+async function measureOf(member: Located, start: Progress): Promise<Measure> {
 	const {source, node} = member;
 	const name = node.type === 'TSPropertySignature' && !node.computed ? nameOf(node.key) : undefined;
 	const annotation = node.type === 'TSPropertySignature' ? node.typeAnnotation?.typeAnnotation : undefined;
@@ -66,7 +79,7 @@ async function measureOf(member: Located): Promise<Measure> {
 		throw new InputError(`${placeOf(source, node)}: "${shortText(member)}" cannot be a measure. Each is a plain name with a type, such as "resolved: boolean".`);
 	}
 
-	const {leaves, comments} = await leavesOf({source, node: annotation}, 0);
+	const {leaves, comments} = await leavesOf({source, node: annotation}, start);
 	const kind = kindOf(leaves.map(leaf => leaf.node).filter(leaf => leaf.type !== 'TSUndefinedKeyword'));
 	if (!kind) {
 		const type = shortText({source, node: annotation});
@@ -90,13 +103,13 @@ function docOf({leadingComments}: Node): string {
 }
 
 /** Opens unions and aliases out into the types that they are made of. */
-async function leavesOf(located: Located, depth: number): Promise<Leaves> {
-	const parts = depth > deepest ? [] : await partsOfType(located);
+async function leavesOf(located: Located, progress: Progress): Promise<Leaves> {
+	const parts = progress.depth > deepest ? [] : await partsOfType(located);
 	if (parts.length === 0) {
 		return {leaves: [located], comments: []};
 	}
 
-	const inner = await Promise.all(parts.map(async part => leavesOf(part, depth + 1)));
+	const inner = await Promise.all(parts.map(async part => leavesOf(part, deeper(part, progress))));
 	return {
 		leaves: inner.flatMap(({leaves}) => leaves),
 		comments: [...(inner.length === 1 ? inner[0]!.comments : []), ...(located.node.type === 'TSTypeAliasDeclaration' ? [docOf(located.node)] : [])],
@@ -139,7 +152,7 @@ function kindOf(leaves: Node[]): Pick<Measure, 'type' | 'labels' | 'range'> | un
 
 	if (areAll('NumericLiteral') && leaves.length > 1) {
 		const values = leaves.map(leaf => (leaf as {value: number}).value);
-		return {type: 'number', range: [Math.min(...values), Math.max(...values)]};
+		return values.every(value => Number.isFinite(value)) ? {type: 'number', range: [Math.min(...values), Math.max(...values)]} : undefined;
 	}
 
 	return areAll('TSNumberKeyword') ? {type: 'number'} : undefined;

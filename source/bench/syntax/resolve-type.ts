@@ -6,22 +6,22 @@ import {
 
 export type Located = {source: SourceFile; node: Node};
 
-// Deeper than this, files are re-exporting each other in a circle.
-const deepest = 20;
+/** The exports that one search has looked for: files may re-export each other in a circle. */
+type Asked = Set<string>;
 
 /** The declarations that a reference to a type leads to, through imports and re-exports. An interface may have several. */
 export async function declarationsBehind({source, node}: Located): Promise<Located[]> {
 	if (node.type === 'TSImportType' && node.qualifier) {
-		return exportedFrom(source, node.argument.value, nameOf(node.qualifier), 0);
+		return exportedFrom(source, node.argument.value, nameOf(node.qualifier), new Set());
 	}
 
 	const name = {TSTypeReference: (node as {typeName?: Node}).typeName, TSExpressionWithTypeArguments: (node as {expression?: Node}).expression}[node.type as string];
 	if (name?.type === 'TSQualifiedName') {
 		const found = importOf(source, nameOf(name.left));
-		return found ? exportedFrom(source, found.from, name.right.name, 0) : [];
+		return found ? exportedFrom(source, found.from, name.right.name, new Set()) : [];
 	}
 
-	return name ? declaredIn(source, nameOf(name), 0) : [];
+	return name ? declaredIn(source, nameOf(name), new Set()) : [];
 }
 
 function importOf({program}: SourceFile, local: string | undefined): {from: string; name: string | undefined} | undefined {
@@ -35,10 +35,10 @@ function importOf({program}: SourceFile, local: string | undefined): {from: stri
 	return undefined;
 }
 
-async function declaredIn(source: SourceFile, name: string | undefined, depth: number): Promise<Located[]> {
+async function declaredIn(source: SourceFile, name: string | undefined, asked: Asked): Promise<Located[]> {
 	const imported = importOf(source, name);
 	if (imported) {
-		return exportedFrom(source, imported.from, imported.name, depth + 1);
+		return exportedFrom(source, imported.from, imported.name, asked);
 	}
 
 	return declarationsOf(source).flatMap((node, index) => {
@@ -48,28 +48,29 @@ async function declaredIn(source: SourceFile, name: string | undefined, depth: n
 	});
 }
 
-async function exportedFrom(importer: SourceFile, specifier: string, name: string | undefined, depth: number): Promise<Located[]> {
-	const file = depth < deepest ? await resolveImport(specifier, importer.file) : undefined;
-	if (!file) {
+async function exportedFrom(importer: SourceFile, specifier: string, name: string | undefined, asked: Asked): Promise<Located[]> {
+	const file = await resolveImport(specifier, importer.file);
+	if (!file || asked.has(`${name} ${file}`)) {
 		return [];
 	}
 
+	asked.add(`${name} ${file}`);
 	const source = parseSource(file);
 	for (const statement of source.program.body) {
 		if (statement.type === 'ExportDefaultDeclaration' && name === 'default') {
-			return statement.declaration.type === 'Identifier' ? declaredIn(source, statement.declaration.name, depth) : [{source, node: statement.declaration}];
+			return statement.declaration.type === 'Identifier' ? declaredIn(source, statement.declaration.name, asked) : [{source, node: statement.declaration}];
 		}
 
 		const exported = statement.type === 'ExportNamedDeclaration' ? statement.specifiers.find(candidate => nameOf(candidate.exported) === name) : undefined;
 		if (statement.type === 'ExportNamedDeclaration' && exported?.type === 'ExportSpecifier') {
-			return statement.source ? exportedFrom(source, statement.source.value, exported.local.name, depth + 1) : declaredIn(source, exported.local.name, depth);
+			return statement.source ? exportedFrom(source, statement.source.value, exported.local.name, asked) : declaredIn(source, exported.local.name, asked);
 		}
 	}
 
-	let found = await declaredIn(source, name, depth);
+	let found = await declaredIn(source, name, asked);
 	for (const statement of source.program.body) {
 		if (found.length === 0 && statement.type === 'ExportAllDeclaration') {
-			found = await exportedFrom(source, statement.source.value, name, depth + 1);
+			found = await exportedFrom(source, statement.source.value, name, asked);
 		}
 	}
 

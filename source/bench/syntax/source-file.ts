@@ -36,14 +36,16 @@ export function nameOf(node: Node): string | undefined {
 }
 
 /** The node and all below it, but for the keys that `skips` names. */
-export function * walk(node: Node, skips?: (node: Node, key: string) => boolean): Generator<Node> {
-	yield node;
-	for (const [key, value] of Object.entries(node)) {
-		if (!key.endsWith('Comments') && !skips?.(node, key)) {
-			for (const child of [value].flat() as Array<Node | undefined>) {
-				if (typeof child?.type === 'string') {
-					yield * walk(child, skips);
-				}
+export function * walk(root: Node, skips?: (node: Node, key: string) => boolean): Generator<Node> {
+	// A long chain of calls is a tree deeper than the call stack.
+	const waiting = [root];
+	for (let node = waiting.pop(); node; node = waiting.pop()) {
+		yield node;
+		const parent = node;
+		const children = Object.entries(node).flatMap(([key, value]) => key.endsWith('Comments') || skips?.(parent, key) ? [] : value as Node | undefined);
+		for (const child of children.toReversed()) {
+			if (typeof child?.type === 'string') {
+				waiting.push(child);
 			}
 		}
 	}

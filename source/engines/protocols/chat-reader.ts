@@ -7,10 +7,10 @@ import {
 
 export type ChatCarried = {fields: Json; callExtras: Json};
 
-type CallDelta = {index?: number; id?: string; function?: {name?: string; arguments?: unknown}; extra_content?: unknown};
+type CallDelta = {index?: number; id?: unknown; function?: {name?: string; arguments?: unknown}; extra_content?: unknown};
 type Choice = {delta?: Json; message?: Json; finish_reason?: string; error?: Json};
 
-const stops: Record<string, Reading['stop']> = {length: 'length', content_filter: 'refusal'};
+const stops = new Map<unknown, Reading['stop']>([['length', 'length'], ['content_filter', 'refusal']]);
 
 export function newChatReader(engine: EngineSpec): ReplyReader {
 	const reading: Reading = {text: '', toolCalls: []};
@@ -20,9 +20,10 @@ export function newChatReader(engine: EngineSpec): ReplyReader {
 
 	function takeCall(delta: CallDelta, position: number): string {
 		const index = delta.index ?? position;
+		const id = typeof delta.id === 'number' ? String(delta.id) : textOf(delta.id);
 		// Some servers number every call 0, and tell them apart by id alone.
-		if (!calls.has(index) || (delta.id && delta.function?.name && delta.id !== calls.get(index)!.id)) {
-			calls.set(index, {id: delta.id ?? `call_${reading.toolCalls.length}`, name: '', input: ''});
+		if (!calls.has(index) || (id && delta.function?.name && id !== calls.get(index)!.id)) {
+			calls.set(index, {id: id || `call_${reading.toolCalls.length}`, name: '', input: ''});
 			reading.toolCalls.push(calls.get(index)!);
 		}
 
@@ -66,7 +67,7 @@ export function newChatReader(engine: EngineSpec): ReplyReader {
 			if (event.error ?? choice?.error ?? choice?.finish_reason === 'error') {
 				reading.error = {error: event.error ?? choice?.error ?? 'the reply ended in an error'};
 			} else if (choice?.finish_reason) {
-				reading.stop = stops[choice.finish_reason] ?? (hasRefused ? 'refusal' : 'done');
+				reading.stop = stops.get(choice.finish_reason) ?? (hasRefused ? 'refusal' : 'done');
 			}
 
 			return added;

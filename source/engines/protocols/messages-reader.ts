@@ -5,7 +5,7 @@ import {
 	countOf, listOf, objectOf, textOf, type Json, type Reading, type ReplyReader,
 } from './protocol.js';
 
-const stops: Record<string, Reading['stop']> = {max_tokens: 'length', refusal: 'refusal', model_context_window_exceeded: 'context'};
+const stops = new Map<string, Reading['stop']>([['max_tokens', 'length'], ['refusal', 'refusal'], ['model_context_window_exceeded', 'context']]);
 
 export function newMessagesReader(engine: EngineSpec): ReplyReader {
 	const blocks = new Map<unknown, Json>();
@@ -33,7 +33,7 @@ export function newMessagesReader(engine: EngineSpec): ReplyReader {
 			// Later counts are running totals, not additions, and are null where they have nothing new.
 			Object.assign(usage, Object.fromEntries(Object.entries(objectOf(message.usage)).filter(([, value]) => value !== null)));
 			const reason = textOf(objectOf(event.delta).stop_reason ?? message.stop_reason);
-			stop = reason ? stops[reason] ?? 'done' : stop;
+			stop = reason ? stops.get(reason) ?? 'done' : stop;
 			error = event.error ? {error: event.error} : error;
 			return event.type === 'content_block_delta' ? takeDelta(blocks.get(event.index) ?? {}, objectOf(event.delta)) : '';
 		},

@@ -18,10 +18,8 @@ export function readAs<Value>(what: string, read: (text: string) => Value | unde
 
 export const anyText = scalar('text');
 export const words = readAs('some text', text => text === '' ? undefined : text);
-export const amount = readAs('a number from 0 up', text => /^\d*\.?\d+$/.test(text) ? Number(text) : undefined);
-export const flag = readAs('true or false', text => ({
-	true: true, yes: true, false: false, no: false,
-})[text.toLowerCase()]);
+export const amount = readAs('a number from 0 up', text => /^(?:\d+|\d*\.\d+)$/.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined);
+export const flag = readAs('true or false', text => /^(?:true|yes|false|no)$/i.test(text) ? /^[ty]/i.test(text) : undefined);
 
 export const upTo = (most: number) => readAs(`a whole number from 1 to ${most}`, text => /^[1-9]\d*$/.test(text) && Number(text) <= most ? Number(text) : undefined);
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {
-	isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document,
+	isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document,
 } from 'yaml';
 import type * as z from 'zod';
 import {limits} from '../../plan/limits.js';
@@ -11,6 +11,8 @@ import {mistakesIn, type ConfigPath} from '../../support/validation.js';
 
 // Far more than a suite needs, and a bomb passes it within a few levels.
 const maxAliasCount = 10_000;
+
+const plainly = (message: string): string => message.includes('call stack') ? 'It is nested too deeply.' : message;
 
 /** A YAML file whose mistakes can be given their line. */
 export class YamlFile {
@@ -29,13 +31,13 @@ export class YamlFile {
 			throw new InputError(`${shownPath(file)} is empty.`);
 		}
 
-		this.#document = parseDocument(this.#text, {
-			schema: 'failsafe', merge: true, lineCounter: this.#lines, prettyErrors: false, logLevel: 'error',
-		});
+		this.#document = this.#parse();
 		const [error] = this.#document.errors;
 		if (error) {
-			throw new InputError(`${this.#placeAt(error.pos[0])}: ${error.code === 'MULTIPLE_DOCS' ? 'The file has a second document. Remove the "---" before it.' : error.message}`);
+			throw new InputError(`${this.#placeAt(error.pos[0])}: ${error.code === 'MULTIPLE_DOCS' ? 'The file has a second document. Remove the "---" before it.' : plainly(error.message)}`);
 		}
+
+		this.#checkKeysAndAliases();
 	}
 
 	read<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
@@ -50,7 +52,7 @@ export class YamlFile {
 
 	/** The data with YAML's own numbers and booleans, for the parts that go to another program. */
 	typed(): unknown {
-		return this.#toData(parseDocument(this.#text, {merge: true, logLevel: 'error'}));
+		return this.#toData(parseDocument(this.#text, {merge: true, uniqueKeys: false, logLevel: 'error'}));
 	}
 
 	blame(mistakes: Array<{message: string; path: ConfigPath}>): InputError {
@@ -72,6 +74,36 @@ export class YamlFile {
 		return this.#placeAt(offset);
 	}
 
+	#parse(): Document {
+		try {
+			return parseDocument(this.#text, {
+				schema: 'failsafe', merge: true, uniqueKeys: false, lineCounter: this.#lines, prettyErrors: false, logLevel: 'error',
+			});
+		} catch (error) {
+			throw new InputError(`${shownPath(this.file)}: ${plainly(messageOf(error))}`);
+		}
+	}
+
+	/** The library compares each key with every other, and each alias too, which takes hours on a large file. */
+	#checkKeysAndAliases(): void {
+		let aliases = 0;
+		visit(this.#document, {
+			Alias: (_, {range}) => {
+				if (++aliases > maxAliasCount) {
+					throw new InputError(`${this.#placeAt(range![0])}: The file has more than ${maxAliasCount} aliases.`);
+				}
+			},
+			Map: (_, {items}) => {
+				const seen = new Set();
+				for (const {key} of items) {
+					if (isScalar(key) && seen.size === seen.add(key.value).size) {
+						throw new InputError(`${this.#placeAt(key.range![0])}: Map keys must be unique`);
+					}
+				}
+			},
+		});
+	}
+
 	#placeAt(offset: number): string {
 		const {line, col} = this.#lines.linePos(offset);
 		return `${shownPath(this.file)}:${line}:${col}`;
@@ -87,7 +119,7 @@ export class YamlFile {
 			const isBomb = /Excessive alias|circular/.test(messageOf(error));
 			const alias = /Unresolved alias.*: (\S+)$/.exec(messageOf(error))?.[1];
 			const place = alias ? this.#placeAt(this.#text.indexOf(`*${alias}`)) : shownPath(this.file);
-			throw new InputError(`${place}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : messageOf(error)}`);
+			throw new InputError(`${place}: ${isBomb ? `its aliases expand to more than ${maxAliasCount} copies.` : plainly(messageOf(error))}`);
 		}
 	}
 }

@@ -27,22 +27,35 @@ export const locatorText = ({text, role, id, nth}: Locator): string =>
 
 /** The innermost elements that fit. Text alone must stand as whole words in the text around it too, so "1<b>2 items</b>" is not "2 items". */
 export function findAll({elements}: Screen, {text, role, id}: Locator): ScreenElement[] {
-	const hasText = (element: ScreenElement): boolean => text === undefined
-		|| hasWords(element.name, text)
-		|| (hasWords(element.text, text) && ((id ?? role) !== undefined || hasWords(elements[element.parent ?? element.ref]!.text, text)));
+	// A long list's text would otherwise be searched once for each of its rows.
+	const searched = new Map<number, boolean>();
+	const textFits = (ref: number): boolean => {
+		searched.set(ref, searched.get(ref) ?? hasWords(elements[ref]!.text, text!));
+		return searched.get(ref)!;
+	};
+
+	const hasText = ({name, ref, parent}: ScreenElement): boolean => text === undefined || hasWords(name, text) || (textFits(ref) && ((id ?? role) !== undefined || textFits(parent ?? ref)));
 	const found = elements.filter(element => (role === undefined || element.role === role.toLowerCase()) && (id === undefined || element.ids.includes(id)) && hasText(element));
-	const outer = new Set(found.flatMap(element => ancestorsOf(elements, element)));
-	return found.filter(element => !outer.has(element));
+	const outer = new Set(found.map(({parent}) => parent));
+	for (const ref of outer) {
+		outer.add(ref === undefined ? undefined : elements[ref]!.parent);
+	}
+
+	return found.filter(({ref}) => !outer.has(ref));
 }
 
-function ancestorsOf(elements: ScreenElement[], {parent}: ScreenElement): ScreenElement[] {
-	return parent === undefined ? [] : [elements[parent]!, ...ancestorsOf(elements, elements[parent]!)];
+function controlAround(elements: ScreenElement[], inner: ScreenElement): ScreenElement {
+	let element = inner;
+	while (!element.isControl && element.parent !== undefined) {
+		element = elements[element.parent]!;
+	}
+
+	return element.isControl ? element : inner;
 }
 
 /** The one element to act on: a control before plain text, and a whole match before a part. Throws if there is none, or no telling which. */
 export function findOne(screen: Screen, locator: Locator, {isField = false} = {}): ScreenElement {
-	const controlAround = (element: ScreenElement): ScreenElement => [element, ...ancestorsOf(screen.elements, element)].find(({isControl}) => isControl) ?? element;
-	let found = [...new Set(findAll(screen, locator).map(element => controlAround(element)))].filter(({value}) => !isField || value !== undefined);
+	let found = [...new Set(findAll(screen, locator).map(element => controlAround(screen.elements, element)))].filter(({value}) => !isField || value !== undefined);
 	const isWhole = ({name, text}: ScreenElement): boolean => [name, text].some(own => folded(own) === folded(locator.text ?? ''));
 	for (const isBetter of [({isControl}: ScreenElement) => isControl, ({isDisabled}: ScreenElement) => !isDisabled, ...(locator.nth ? [] : [isWhole])]) {
 		found = found.some(element => isBetter(element)) ? found.filter(element => isBetter(element)) : found;
