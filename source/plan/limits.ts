@@ -7,6 +7,8 @@ export const limits = {
 	/** Of one file in a diff, or read by a tool. */
 	fileBytes: 16 * 1024 * 1024,
 	diffBytes: 64 * 1024 * 1024,
+	/** Of a workspace that is copied into the run's folder, whose disk the journal needs. */
+	keptWorkspaceBytes: 1024 * 1024 * 1024,
 	/** Of each output stream of a command that the author runs. */
 	outputBytes: 1024 * 1024,
 	/** Of a tool's result, as the model sees it. */
@@ -14,5 +16,6 @@ export const limits = {
 	/** Of a study's record of one trial, as JSON. */
 	evidenceCharacters: 256 * 1024,
 	yamlBytes: 4 * 1024 * 1024,
+	/** Of a provider's reply, and of an outside agent's request. */
 	replyBytes: 64 * 1024 * 1024,
 };

@@ -21,8 +21,9 @@ export function createScratch(): Scratch {
 	const temporary = Buffer.byteLength(fs.realpathSync(os.tmpdir())) > 54 ? '/tmp' : os.tmpdir();
 	const directory = path.join(fs.realpathSync(temporary), `trialgrid-${randomBytes(6).toString('base64url')}`);
 	const mark = newMark();
+	const liveFolder = process.env.TRIALGRID_LIVE_DIR;
 	const guard = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'trialgrid-guard', process.execPath, builtFile('reaper.js'), mark, directory], {
-		cwd: '/', env: {PATH: process.env.PATH, TRIALGRID_LIVE_DIR: process.env.TRIALGRID_LIVE_DIR && path.resolve(process.env.TRIALGRID_LIVE_DIR)}, detached: true, stdio: ['pipe', 'ignore', 'ignore'],
+		cwd: '/', env: {PATH: process.env.PATH, TRIALGRID_LIVE_DIR: liveFolder && path.resolve(liveFolder)}, detached: true, stdio: ['pipe', 'ignore', 'ignore'],
 	});
 	guard.unref();
 	try {

@@ -1,11 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Evidence} from '../journal/events.js';
+import {limits} from '../plan/limits.js';
+import {messageOf} from '../support/input-error.js';
 import {redactText, type Secrets} from '../support/secrets.js';
 import {findChanges} from './changes.js';
 import {baselineOf, workspaceOf, type WorldPlace} from './layout.js';
 import {createPatch} from './patch.js';
-import {copyTree, removeTree} from './tree.js';
+import {
+	bytesIn, readTree, removeTree, writeTree,
+} from './tree.js';
 
 export type EvidenceRequest = WorldPlace & {output: string; retain: boolean; hasFinishedSetup: boolean; secrets: Secrets};
 
@@ -22,17 +26,33 @@ export function keepEvidence(request: EvidenceRequest): Evidence {
 			fs.writeFileSync(path.join(output, evidence.diff), redactText(text, secrets));
 		}
 
-		if (leftOut.length > 0) {
-			evidence.problem = `The diff cannot hold ${leftOut.slice(0, 5).join(', ')}${leftOut.length > 5 ? ', …' : ''}, so the workspace is kept.`;
-		}
-
 		if (request.retain || leftOut.length > 0) {
-			evidence.workspace = 'workspace';
-			copyTree(workspaceOf(request), path.join(output, evidence.workspace));
+			const failure = keepWorkspace(workspaceOf(request), path.join(output, 'workspace'));
+			const gap = leftOut.length > 0 ? `The diff cannot hold ${leftOut.slice(0, 5).join(', ')}${leftOut.length > 5 ? ', …' : ''}` : undefined;
+			evidence.workspace = failure ? undefined : 'workspace';
+			evidence.problem = failure ? `${gap ? `${gap}. ` : ''}The workspace is not kept. ${failure}` : gap && `${gap}, so the workspace is kept.`;
 		}
 
 		return evidence;
 	} finally {
 		removeTree(directory);
+	}
+}
+
+/** Whole or not at all. Gives the reason why not. */
+function keepWorkspace(workspace: string, destination: string): string | undefined {
+	const tree = readTree(workspace);
+	if (bytesIn(tree) > limits.keptWorkspaceBytes) {
+		return `It is larger than ${limits.keptWorkspaceBytes / 1024 / 1024} MB.`;
+	}
+
+	try {
+		// A try whose record a power cut took may have left its own.
+		removeTree(destination);
+		writeTree(tree, destination);
+		return undefined;
+	} catch (error) {
+		removeTree(destination);
+		return messageOf(error);
 	}
 }

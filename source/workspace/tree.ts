@@ -69,10 +69,29 @@ function kindOf(stats: fs.Stats): Entry['kind'] {
 
 export const isExecutable = ({kind, mode}: Entry): boolean => kind === 'file' && (mode & 0o100) !== 0;
 
+export const bytesIn = (tree: Tree): number => [...tree.values()].reduce((total, {kind, size}) => total + (kind === 'file' ? size : 0), 0);
+
+/** In bytes. A file system that does not say, or has no size, is taken to have room. */
+export function roomAt(folder: string): {free: number; used: number} {
+	try {
+		const {bsize, blocks, bfree, bavail} = fs.statfsSync(folder);
+		if (blocks > 0) {
+			return {free: bavail * bsize, used: (blocks - bfree) * bsize};
+		}
+	} catch {}
+
+	return {free: Number.POSITIVE_INFINITY, used: 0};
+}
+
 /** Symlinks are copied as they read, so that a relative one stays inside the copy. Times are kept, for `make`. */
 export function writeTree(tree: Tree, destination: string): void {
 	const made = new Set<string>();
 	fs.mkdirSync(destination, {recursive: true});
+	// Failing part of the way would first fill the disk under every other trial. A sparse file can be of any size.
+	if (bytesIn(tree) > roomAt(destination).free) {
+		throw Object.assign(new Error(`There is no room on the disk for a copy of ${Math.ceil(bytesIn(tree) / 1024 / 1024)} MB.`), {code: 'ENOSPC'});
+	}
+
 	for (const [relative, {kind, file, modifiedMs}] of tree) {
 		const target = path.join(destination, relative);
 		const folder = kind === 'directory' ? target : path.dirname(target);

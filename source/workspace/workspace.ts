@@ -3,13 +3,15 @@ import path from 'node:path';
 import {limits} from '../plan/limits.js';
 import {runCommand} from '../sandbox/run-command.js';
 import {clip} from '../support/clip.js';
+import {codeOf} from '../support/input-error.js';
 import {TrialFault} from '../trial/fault.js';
 import type {TrialLink} from '../trial/link.js';
 import {findChanges} from './changes.js';
 import {readInside, statInside, writeInside} from './confined.js';
 import {durationOption} from './duration-option.js';
+import {fullDiskFault} from './full-disk.js';
 import type {Hidden} from './grading-tree.js';
-import {baselineOf} from './layout.js';
+import {baselineOf, workspaceOf} from './layout.js';
 import {startService} from './start-service.js';
 import type {
 	CommandResult, ExecOptions, Service, TestRun, TestsOptions, Workspace,
@@ -27,6 +29,15 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 	const services: Service[] = [];
 	let servicesStarted = 0;
 
+	function checkRoom(hasFailed = false): void {
+		const fault = fullDiskFault(workspaceOf(world.options), hasFailed);
+		if (fault) {
+			link.fail(fault);
+		}
+	}
+
+	world.onAgentEnd = checkRoom;
+
 	/** The harness's own failure is a fault at once, even if the author catches it and records a zero. */
 	async function during<Result>(kind: 'working' | 'tests', text: string, work: () => Promise<Result>): Promise<Result> {
 		link.doing({kind, text});
@@ -36,6 +47,8 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 			if (error instanceof TrialFault) {
 				// A grader that cannot start will not for the next attempt either, which would be paid for in vain.
 				link.fail(error.fault, kind === 'tests' && error.fault.kind === 'process' && error.fault.cause === 'harness' ? 'task' : undefined);
+			} else if (codeOf(error) === 'ENOSPC') {
+				checkRoom(true);
 			}
 
 			throw error;

@@ -18,6 +18,8 @@ export class World {
 	readonly sandboxes: Sandboxes;
 	readonly authorsChanges: AuthorsChanges;
 	turn: 'setup' | 'author' | 'agent' = 'setup';
+	/** Hears when an agent that had the workspace has stopped. */
+	onAgentEnd: (() => void) | undefined;
 	#isOnDisk = false;
 	#hasAgentActed = false;
 	#sandbox: Promise<Sandbox> | undefined;
@@ -65,6 +67,7 @@ export class World {
 
 	async endAgent(): Promise<void> {
 		if (this.#isOnDisk) {
+			this.onAgentEnd?.();
 			this.authorsChanges.beginTurn(await (await this.#sandbox)?.hasStrays() ? 'process' : 'none');
 		}
 
