@@ -109,7 +109,7 @@ export class Gateway {
 			text = await readBody({body: message});
 			body = objectOf(JSON.parse(text || '{}'));
 		} catch (error) {
-			turnAway(400, `The request must be uncompressed JSON: ${messageOf(error)}`);
+			turnAway(400, `${error instanceof SyntaxError ? 'The request must be uncompressed JSON' : 'The request cannot be read'}: ${messageOf(error)}`);
 			return;
 		}
 

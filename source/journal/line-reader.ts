@@ -38,7 +38,7 @@ export class LineReader {
 				partial.push(block.subarray(start));
 				position += block.length;
 				if (position - this.offset > longestLineBytes) {
-					throw new InputError(`${shownPath(this.file)}:${this.lineNumber + 1}: This line is damaged: it has no end.`);
+					throw new InputError(`${shownPath(this.file)}:${this.lineNumber + 1}: This line is damaged: it has no end within ${longestLineBytes / 1024 / 1024} MB.`);
 				}
 			}
 		} finally {
