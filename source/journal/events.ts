@@ -3,7 +3,7 @@ import {limits} from '../plan/limits.js';
 import {overridesSchema, planSchema, settingsSchema} from '../plan/plan.js';
 import {faultKinds} from '../plan/study.js';
 
-const faultSchema = z.object({
+export const faultSchema = z.object({
 	kind: z.enum(faultKinds),
 	cause: z.enum(['subject', 'person', 'provider', 'harness']),
 	message: z.string(),
@@ -32,19 +32,30 @@ export const commandSchema = z.discriminatedUnion('type', [
 	z.object({type: z.literal('suspend'), isSuspended: z.boolean()}),
 ]);
 
+/** It is `unneeded` where nothing could run a command. */
+const sandboxKinds = ['bwrap', 'unshare', 'sandbox-exec', 'none', 'unneeded'] as const;
+
+/** What a worker on another machine has proved or found for one run. */
+export const workerConditionsSchema = z.object({
+	versions: z.record(z.string(), z.string()),
+	platform: z.string(),
+	sandbox: z.enum(sandboxKinds),
+	addresses: z.record(z.string(), z.string()),
+});
+
 /** The conditions of one stretch of a run: from its start, or from a resume. */
 const conditionsSchema = z.object({
 	versions: z.record(z.string(), z.string()),
 	platform: z.string(),
-	/** It is `unneeded` where nothing could run a command. */
-	sandbox: z.enum(['bwrap', 'unshare', 'sandbox-exec', 'none', 'unneeded']),
+	/** With a queue it is `remote` until a worker joins, and `mixed` once workers with different sandboxes have. */
+	sandbox: z.enum([...sandboxKinds, 'remote', 'mixed']),
 	overrides: overridesSchema,
 });
 
-const attachmentSchema = z.object({name: z.string(), file: z.string(), bytes: z.number()});
+export const attachmentSchema = z.object({name: z.string(), file: z.string(), bytes: z.number()});
 
 /** Paths are relative to the try's folder. */
-const evidenceSchema = z.object({
+export const evidenceSchema = z.object({
 	changedFiles: z.number(),
 	diff: z.string().optional(),
 	workspace: z.string().optional(),
@@ -52,7 +63,7 @@ const evidenceSchema = z.object({
 });
 
 /** What a trial leaves beside its observations. */
-const notesSchema = z.object({
+export const notesSchema = z.object({
 	/** The part of the reply that a dataset scores. */
 	answer: z.string().optional(),
 	/** Why the reply ended, where it was not done. */
@@ -90,6 +101,12 @@ export const eventSchema = z.discriminatedUnion('type', [
 		unsettledUsd: z.number(),
 		toolCalls: z.number(),
 	}),
+	/** The provider's count for a call that was given up as cut off. `releasedUsd` is no longer unsettled. */
+	event('call-counted-late', {
+		call: z.number(), tokens: tokensSchema, costUsd: z.number(), releasedUsd: z.number(),
+	}),
+	/** A worker of the queue is about to get its first trial. */
+	event('worker-joined', {worker: z.string(), conditions: workerConditionsSchema}),
 	/** An outside agent made no call through the meter, so what it spent is unknown. */
 	event('agent-unseen', {trial: z.string()}),
 	event('trial-ended', {
@@ -114,6 +131,7 @@ export type Fault = z.infer<typeof faultSchema>;
 export type Tokens = z.infer<typeof tokensSchema>;
 export type Command = z.infer<typeof commandSchema>;
 export type Conditions = z.infer<typeof conditionsSchema>;
+export type WorkerConditions = z.infer<typeof workerConditionsSchema>;
 export type Attachment = z.infer<typeof attachmentSchema>;
 export type Notes = z.infer<typeof notesSchema>;
 export type Evidence = z.infer<typeof evidenceSchema>;

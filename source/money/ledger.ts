@@ -59,6 +59,12 @@ export class Ledger {
 		this.#serve();
 	}
 
+	/** A settled call has turned out to cost this much more, or less. */
+	correct(usd: number): void {
+		this.#committedUsd += usd;
+		this.#serve();
+	}
+
 	withdraw(account: Account): void {
 		this.#waiters = this.#waiters.filter(({ask}) => ask.account !== account);
 		this.#serve();

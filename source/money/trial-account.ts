@@ -39,6 +39,7 @@ const partialCharacters = 32_000;
 export class TrialAccount {
 	readonly #account = newAccount();
 	readonly #open = new Map<number, OpenCall>();
+	readonly #cutOff = new Map<number, OpenCall>();
 	readonly #closing = new AbortController();
 
 	constructor(private readonly bank: Bank, private readonly holder: AccountHolder) {
@@ -76,6 +77,7 @@ export class TrialAccount {
 	settle(call: number, settlement: Settlement): void {
 		const open = this.#open.get(call);
 		if (!open) {
+			this.#countLate(call, settlement);
 			return;
 		}
 
@@ -98,6 +100,7 @@ export class TrialAccount {
 		this.#closing.abort();
 		this.bank.ledger.withdraw(this.#account);
 		for (const [call, open] of this.#open) {
+			this.#cutOff.set(call, open);
 			this.#book(call, open, {outcome: 'cut-off', reply: {text: open.partial, toolCalls: []}});
 		}
 	}
@@ -188,6 +191,20 @@ export class TrialAccount {
 
 		this.bank.ledger.settle(open.reservation, costUsd ?? 0, unsettledUsd);
 		return costUsd;
+	}
+
+	/** The trial has ended, but what its call cost is still worth knowing. */
+	#countLate(call: number, settlement: Settlement): void {
+		const open = this.#cutOff.get(call);
+		this.#cutOff.delete(call);
+		const costUsd = open && settlement.outcome === 'counted' ? costOfCall(open, settlement) : null;
+		if (costUsd !== null && settlement.tokens) {
+			const releasedUsd = roundUsd(open!.reservation.usd);
+			this.bank.emit({
+				type: 'call-counted-late', call, tokens: settlement.tokens, costUsd, releasedUsd,
+			});
+			this.bank.ledger.correct(costUsd - releasedUsd);
+		}
 	}
 
 	#runOut(limit: Limit): never {

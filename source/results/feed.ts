@@ -2,7 +2,7 @@ import type {Command, RunEvent} from '../journal/events.js';
 import type {RunState} from './state.js';
 
 export type Doing = {
-	kind: 'starting' | 'working' | 'model' | 'tool' | 'tests' | 'retry' | 'budget';
+	kind: 'starting' | 'working' | 'model' | 'tool' | 'tests' | 'retry' | 'budget' | 'queue';
 	text: string;
 	/** When a wait ends. */
 	until?: number;
@@ -23,11 +23,24 @@ export type Activity = {
 	repeated?: {text: string; times: number};
 };
 
+export type WorkerView = {
+	name: string;
+	state: 'preparing' | 'ready' | 'draining' | 'silent' | 'refusing';
+	/** This run's trials on it, and how many trials it takes at once from all runs. */
+	busy: number;
+	seats: number;
+	refusal?: string;
+};
+
+/** The workers of a run that uses a queue. Like activity, it is never journalled. */
+export type FleetView = {address: string; isConnected: boolean; workers: WorkerView[]};
+
 /** A run as the app and the reports see it, whichever process owns it. */
 export type RunFeed = {
 	readonly directory: string;
 	readonly state: RunState;
 	readonly activity: ReadonlyMap<string, Activity>;
+	readonly fleet?: FleetView;
 	/** Why commands cannot reach the runner, where they cannot. */
 	readonly unreachable?: string;
 	/** The listener gets each event after the state has, and no event for a change of activity. */

@@ -52,7 +52,7 @@ export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): s
 		return `looping ×${repeated.times}: ${repeated.text}`;
 	}
 
-	const isWaiting = state.suspended || doing?.kind === 'budget' || doing?.kind === 'retry';
+	const isWaiting = state.suspended || doing?.kind === 'budget' || doing?.kind === 'retry' || doing?.kind === 'queue';
 	if (now - heardAt > silentAfterMs && !isWaiting) {
 		return `silent for ${Math.floor((now - heardAt) / 60_000)} min: ${doing?.text}`;
 	}

@@ -1,8 +1,10 @@
 import type {EventOf, RunEvent} from '../journal/events.js';
 import {slotOf} from '../plan/trial-id.js';
-import {addSettled, noSpend, type Settled} from './spend.js';
 import {
-	peerKeys, slotIndex, trialAt, type RunState, type Trial, type Try,
+	addCountedLate, addSettled, noSpend, type Settled, type Spend,
+} from './spend.js';
+import {
+	peerKeys, slotIndex, trialAt, type OpenCall, type RunState, type Trial, type Try,
 } from './state.js';
 
 const mostRecent = 60;
@@ -57,6 +59,7 @@ function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState 
 		recent: [],
 		peaks: new Map(),
 		openCalls: new Map(),
+		cutOffCalls: new Map(),
 		lastCall: 0,
 		endedTrials: 0,
 		endedTrialsMs: 0,
@@ -112,6 +115,21 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 
 	'call-settled'(state, event) {
 		settle(state, event.call, event);
+	},
+
+	'call-counted-late'(state, event) {
+		const call = known(state.cutOffCalls.get(event.call), `cut-off call ${event.call}`);
+		state.cutOffCalls.delete(event.call);
+		state.cells[call.trial.cell]!.revision++;
+		for (const spend of spendsOf(state, call)) {
+			addCountedLate(spend, event);
+		}
+	},
+
+	'worker-joined'(state, {conditions: {sandbox, versions}}) {
+		const before = state.conditions.pop()!;
+		const kinds = new Set([before.sandbox === 'remote' ? sandbox : before.sandbox, sandbox]);
+		state.conditions.push({...before, versions: {...versions, ...before.versions}, sandbox: kinds.has('none') ? 'none' : (kinds.size > 1 ? 'mixed' : sandbox)});
 	},
 
 	'agent-unseen'(state, {trial: id}) {
@@ -177,18 +195,26 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 };
 
 function settle(state: RunState, call: number, settled: Settled): void {
-	const {trial, role} = known(state.openCalls.get(call), `open call ${call}`);
-	const cell = state.cells[trial.cell]!;
+	const open = known(state.openCalls.get(call), `open call ${call}`);
 	state.openCalls.delete(call);
-	addSettled(state.spend, settled);
-	if (role === 'subject') {
-		addSettled(cell.spend, settled);
-		addSettled(trial.latest.spend, settled);
-	} else {
-		trial.latest.asides ??= {};
-		addSettled(cell.asides[role] ??= noSpend(), settled);
-		addSettled(trial.latest.asides[role] ??= noSpend(), settled);
+	if (settled.outcome === 'cut-off') {
+		state.cutOffCalls.set(call, open);
 	}
+
+	for (const spend of spendsOf(state, open)) {
+		addSettled(spend, settled);
+	}
+}
+
+/** Every sum that a call counts toward. */
+function spendsOf(state: RunState, {trial, role}: OpenCall): Spend[] {
+	const cell = state.cells[trial.cell]!;
+	if (role === 'subject') {
+		return [state.spend, cell.spend, trial.latest.spend];
+	}
+
+	trial.latest.asides ??= {};
+	return [state.spend, cell.asides[role] ??= noSpend(), trial.latest.asides[role] ??= noSpend()];
 }
 
 function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {

@@ -24,12 +24,22 @@ export function noSpend(): Spend {
 	};
 }
 
-export function addSettled(spend: Spend, {outcome, tokens, costUsd, unsettledUsd, toolCalls}: Settled): void {
+function addTokens(spend: Spend, tokens: Settled['tokens']): void {
 	spend.input += tokens.input;
 	spend.output += tokens.output;
 	spend.cacheRead += tokens.cacheRead ?? 0;
 	spend.cacheWrite += tokens.cacheWrite ?? 0;
 	spend.reasoning += tokens.reasoning ?? 0;
+}
+
+export function addCountedLate(spend: Spend, {tokens, costUsd, releasedUsd}: EventOf<'call-counted-late'>): void {
+	addTokens(spend, tokens);
+	spend.knownUsd += costUsd;
+	spend.unsettledUsd = Math.max(0, roundUsd(spend.unsettledUsd - releasedUsd));
+}
+
+export function addSettled(spend: Spend, {outcome, tokens, costUsd, unsettledUsd, toolCalls}: Settled): void {
+	addTokens(spend, tokens);
 	spend.knownUsd += costUsd ?? 0;
 	spend.unpricedCalls += Number(costUsd === null);
 	spend.unsettledUsd += unsettledUsd;

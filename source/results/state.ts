@@ -72,6 +72,8 @@ export type RunState = {
 	/** By `peerKeys`. */
 	peaks: Map<string, Peaks>;
 	openCalls: Map<number, OpenCall>;
+	/** Their counts may yet come, from a worker that was taken for lost. */
+	cutOffCalls: Map<number, OpenCall>;
 	lastCall: number;
 	/** Trials whose latest try has ended, and the time that those tries took. */
 	endedTrials: number;

@@ -1,6 +1,7 @@
-import type {Evidence, Fault} from '../journal/events.js';
+import type {Evidence, Fault, Happening} from '../journal/events.js';
 import type {Cell, Task} from '../plan/plan.js';
 import type {Solution} from '../reference/solutions.js';
+import type {FleetView, RunFeed} from '../results/feed.js';
 import type {TrialLink} from '../trial/link.js';
 
 export type Assignment = {
@@ -31,4 +32,14 @@ export type Remains = {
 export type Executor = {
 	/** Resolves when the trial has ended or, soon after the link's signal, when all of its processes are dead. */
 	execute: (assignment: Assignment, link: ExecutionLink) => Promise<Remains>;
+};
+
+export type FleetHost = {run: RunFeed; emit: (event: Happening) => void; onChange: () => void};
+
+/** Other machines, which come and go. Trials start only as they have room. */
+export type Fleet = {
+	/** How many of the run's trials they can hold now, with those that they have. */
+	readonly capacity: number;
+	readonly view: FleetView;
+	join: (host: FleetHost) => void;
 };

@@ -10,7 +10,7 @@ import {passes} from '../plan/measures.js';
 import type {Plan} from '../plan/plan.js';
 import {stopRuleMetBy, type Sign} from '../plan/study-rules.js';
 import {trialId, type Slot} from '../plan/trial-id.js';
-import type {Activity, RunFeed} from '../results/feed.js';
+import type {Activity, FleetView, RunFeed} from '../results/feed.js';
 import {reduce} from '../results/reducer.js';
 import {refusalOf} from '../results/refusal.js';
 import {
@@ -18,7 +18,7 @@ import {
 } from '../results/state.js';
 import {messageOf} from '../support/input-error.js';
 import type {Secrets} from '../support/secrets.js';
-import type {Executor} from './executor.js';
+import type {Executor, Fleet} from './executor.js';
 import {RunningTrial} from './running-trial.js';
 import {Schedule} from './schedule.js';
 
@@ -30,6 +30,7 @@ export type RunOptions = {
 	plan: Plan;
 	journal: JournalWriter;
 	executor: Executor;
+	fleet?: Fleet;
 	prices: PriceBook;
 	secrets: Secrets;
 };
@@ -69,10 +70,22 @@ export class Run implements RunFeed {
 		};
 	}
 
+	get fleet(): FleetView | undefined {
+		return this.options.fleet?.view;
+	}
+
 	/** Resolves once the run has ended, for whatever reason, and every trial's processes are dead. */
 	async start(): Promise<void> {
 		await new Promise<void>(resolve => {
 			this.#finish = resolve;
+			this.options.fleet?.join({
+				run: this,
+				emit: this.#bank.emit,
+				onChange: () => {
+					this.#fill();
+					this.#tell();
+				},
+			});
 			this.#fill();
 		});
 	}
@@ -153,7 +166,7 @@ export class Run implements RunFeed {
 			return;
 		}
 
-		while (this.#upcoming() && !state.paused && this.#busySlots < state.plan.settings.concurrency) {
+		while (this.#upcoming() && !state.paused && this.#busySlots < Math.min(state.plan.settings.concurrency, this.options.fleet?.capacity ?? Number.POSITIVE_INFINITY)) {
 			const slot = this.#schedule.take();
 			this.#busySlots++;
 			void this.#runTrial(slot).finally(() => {

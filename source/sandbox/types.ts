@@ -1,6 +1,6 @@
-import type {Conditions} from '../journal/events.js';
+import type {WorkerConditions} from '../journal/events.js';
 
-export type SandboxKind = Exclude<Conditions['sandbox'], 'unneeded'>;
+export type SandboxKind = Exclude<WorkerConditions['sandbox'], 'unneeded'>;
 
 /** `source` is where the path's content comes from, if not from the same path. */
 export type Mount = {path: string; mode: 'read' | 'write' | 'hide'; source?: string};

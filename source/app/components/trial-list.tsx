@@ -92,7 +92,7 @@ function standingOf({feed, now}: AppState, trial: Trial): [sign: string, note: s
 	}
 
 	const activity = feed.activity.get(trial.id);
-	if (activity?.doing.kind === 'retry' || activity?.doing.kind === 'budget') {
+	if (activity?.doing.kind === 'retry' || activity?.doing.kind === 'budget' || activity?.doing.kind === 'queue') {
 		return [paint.warning('…'), paint.warning(activityText(activity, now))];
 	}
 
