@@ -1,21 +1,22 @@
 import path from 'node:path';
 import {subjectsOf} from '../cells/matrix.js';
-import {planCells} from '../cells/plan-cells.js';
+import {filesOfCells, planCells} from '../cells/plan-cells.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {Overrides, Task} from '../plan/plan.js';
 import {messageOf} from '../support/input-error.js';
 import {workerExecutor} from '../workers/executor.js';
-import type {Source} from '../workers/source.js';
+import type {Means, Source} from '../workers/source.js';
 import type {TrialJob} from '../workers/trial-host.js';
 import type {Hidden} from '../workspace/grading-tree.js';
+import {partsOfBench} from './parts.js';
 import type {ReadBench} from './read.js';
 import {misspeltMeasures} from './syntax/misspelt-measures.js';
 import {Templates} from './templates.js';
 import type {TestJob} from './worker/run-test.js';
 
 /** Turns a bench's tests into a plan. */
-export function loadBench(bench: ReadBench, overrides: Overrides, scratch: string): Source {
+export function loadBench(bench: ReadBench, overrides: Overrides, {scratch, origin}: Means): Source {
 	const {root, bundle, description, measures, hasher, needsNewWorkers, blame} = bench;
 	const templates = new Templates(root, scratch);
 	const shared = sharedHash(bench);
@@ -38,6 +39,7 @@ export function loadBench(bench: ReadBench, overrides: Overrides, scratch: strin
 	});
 	const {cells, cellJobs} = planCells(description.cells, {
 		root,
+		origin,
 		subjects: subjectsOf(overrides),
 		isReference: overrides.reference,
 		sealed: [...sealed],
@@ -58,6 +60,7 @@ export function loadBench(bench: ReadBench, overrides: Overrides, scratch: strin
 		skipped: description.skipped,
 		warnings: description.isNarrowedByOnly ? [`it.only or describe.only leaves out ${description.skipped} of this bench's tasks.`] : [],
 		problems: [],
+		parts: () => partsOfBench(bench, filesOfCells(cellJobs.values())),
 		start: async runtime => workerExecutor({
 			measures,
 			jobFor({task, cell}) {

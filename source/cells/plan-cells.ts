@@ -3,13 +3,15 @@ import {hashOf} from '../plan/hash.js';
 import type {Cell} from '../plan/plan.js';
 import {messageOf} from '../support/input-error.js';
 import type {ConfigPath} from '../support/validation.js';
+import type {Origin} from '../workers/source.js';
 import type {CellJob} from '../workers/trial-host.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import {findCommandFiles, type CommandPlace} from './command-files.js';
 import type {DescribedCell} from './describe-cells.js';
 import type {Subjects} from './matrix.js';
 
-export type CellContext = Omit<CommandPlace, 'typedIn'> & {
+export type CellContext = Omit<CommandPlace, 'typedIn' | 'mirror'> & {
+	origin?: Origin;
 	subjects: Subjects;
 	isReference?: boolean;
 	/** The hash of the code behind a place in the config. */
@@ -19,7 +21,7 @@ export type CellContext = Omit<CommandPlace, 'typedIn'> & {
 
 /** Gives each cell its hash, and what a worker needs to find it again. */
 export function planCells(described: DescribedCell[], context: CellContext): {cells: Cell[]; cellJobs: Map<string, CellJob>} {
-	const {subjects, codeAt, blame} = context;
+	const {subjects, origin, codeAt, blame} = context;
 	if (context.isReference) {
 		// The tasks' own solutions are the subject. The test still gets the first value of each axis.
 		const cell: Cell = {
@@ -34,7 +36,7 @@ export function planCells(described: DescribedCell[], context: CellContext): {ce
 		const {command, home} = cell.agent as {command?: string; home?: unknown};
 		let found;
 		try {
-			found = findCommandFiles(command, typeof home === 'string' ? home : undefined, {...context, typedIn: subjects.agents && process.cwd()});
+			found = findCommandFiles(command, typeof home === 'string' ? home : undefined, {...context, mirror: origin?.mirror, typedIn: subjects.agents && (origin?.typedIn ?? process.cwd())});
 		} catch (error) {
 			throw blame(messageOf(error), 'agent' in cell.axes ? ['matrix', 'agent'] : ['agent']);
 		}
@@ -51,4 +53,9 @@ export function planCells(described: DescribedCell[], context: CellContext): {ce
 		return {...cell, hash};
 	});
 	return {cells, cellJobs};
+}
+
+/** The user's files that these cells' commands need. */
+export function filesOfCells(jobs: Iterable<CellJob>): string[] {
+	return [...jobs].flatMap(({commandFiles}) => [...commandFiles?.readable ?? [], commandFiles?.home ?? []].flat());
 }

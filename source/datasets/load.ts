@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Description} from '../bench/description.js';
+import {partsOfBench} from '../bench/parts.js';
 import type {ReadBench} from '../bench/read.js';
 import {describeCells} from '../cells/describe-cells.js';
 import {subjectsOf} from '../cells/matrix.js';
+import {filesOfCells} from '../cells/plan-cells.js';
 import {addressed} from '../engines/providers.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
@@ -74,7 +76,7 @@ export async function loadDataset(root: string, bench: ReadBench | undefined, ov
 	};
 	const sealed = [...bench?.sealed ?? [path.join(root, '.bench'), path.join(root, '.env')], ...secretsOfData(file, root)];
 	const {cells, setups} = planDatasetCells(description.cells, {
-		root, subjects: subjectsOf(overrides), sealed, templates: world?.template ? [world.template] : [], codeAt: at => bench!.hasher.configCode(at), blame: bench?.blame ?? (message => new InputError(message)),
+		root, origin: means.origin, subjects: subjectsOf(overrides), sealed, templates: world?.template ? [world.template] : [], codeAt: at => bench!.hasher.configCode(at), blame: bench?.blame ?? (message => new InputError(message)),
 	}, {conditions: [facts.isDeterministic, engines.user], memoryConditions: facts.memory, hasAuthorsCode: chosen.measures !== undefined || chosen.hasScripts || description.hasSetup});
 	const plan = applyOverrides({
 		bench: aboutOf(bench, chosen, file, overrides), dataset: facts, measures, tasks: intake.tasks, cells, settings: description.settings,
@@ -96,6 +98,10 @@ export async function loadDataset(root: string, bench: ReadBench | undefined, ov
 		skipped: 0,
 		warnings: datasetWarnings(situation),
 		problems: datasetProblems(situation),
+		parts() {
+			const paths = [file, ...intake.files, ...filesOfCells([...setups.values()].map(({job}) => job))];
+			return {...bench ? partsOfBench(bench, paths) : {paths}, dataFile: file};
+		},
 		async start(runtime) {
 			run.memory = hasMemory ? await (await import('./memory/open.js')).openMemory({url: memory.url, directory: path.join(root, '.bench'), embeddings: engines.embeddings && addressed(engines.embeddings, runtime.environment)}) : undefined;
 			return datasetExecutor(run, runtime);

@@ -28,7 +28,7 @@ export function locate(directory: string | undefined): Located {
 			means.pool.warm();
 			if (suite && !wantsDataset(overrides)) {
 				refuseDatasetOptions(overrides);
-				return (await import('../suite/load.js')).loadSuite(suite, overrides);
+				return (await import('../suite/load.js')).loadSuite(suite, overrides, means);
 			}
 
 			const files = benchFilesIn(root);
@@ -40,7 +40,7 @@ export function locate(directory: string | undefined): Located {
 
 			const source = dataset
 				? await (await import('../datasets/load.js')).loadDataset(root, bench, overrides, means)
-				: (await import('../bench/load.js')).loadBench(bench, overrides, means.scratch);
+				: (await import('../bench/load.js')).loadBench(bench, overrides, means);
 			return protocol ? (await import('../study/attach.js')).withProtocol(source, bench, overrides) : source;
 		},
 	};

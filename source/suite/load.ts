@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {describeCells} from '../cells/describe-cells.js';
 import {subjectsOf} from '../cells/matrix.js';
-import {planCells} from '../cells/plan-cells.js';
+import {filesOfCells, planCells} from '../cells/plan-cells.js';
 import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {Measure, Overrides, Task} from '../plan/plan.js';
 import {settingsOf} from '../plan/settings.js';
 import {InputError} from '../support/input-error.js';
 import {workerExecutor} from '../workers/executor.js';
-import type {Source} from '../workers/source.js';
+import type {Means, Source} from '../workers/source.js';
 import type {TrialJob} from '../workers/trial-host.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import {scriptExtension, wordsOf} from '../workspace/test-command.js';
@@ -24,7 +24,7 @@ const passed: Measure = {
 };
 
 /** Turns a YAML suite into a plan. */
-export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Source {
+export function loadSuite({root, file}: SuiteFiles, overrides: Overrides, {origin}: Means): Source {
 	writeJsonSchemas(root);
 	const {suite, journeys, files} = readSuite(file);
 	const settings = settingsOf(suite);
@@ -33,7 +33,7 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 	const sealed = [...files, path.join(folder, 'programs'), ...['.bench', '.env', '.git'].map(name => path.join(root, name))];
 	const subjects = subjectsOf(overrides);
 	const {cells, cellJobs} = planCells(describeCells({}, subjects), {
-		root, subjects, sealed, isReference: overrides.reference, templates: [], codeAt: () => '', blame: message => new InputError(message),
+		root, origin, subjects, sealed, isReference: overrides.reference, templates: [], codeAt: () => '', blame: message => new InputError(message),
 	});
 	const tasks = journeys.map((journey): Task => ({
 		id: journey.id,
@@ -59,6 +59,8 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides): Sourc
 		skipped: 0,
 		warnings: [],
 		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>. --reference checks the suite.'],
+		// An app may need anything that its project has installed.
+		parts: () => ({hasFolder: true, paths: [...files, path.join(root, 'node_modules'), ...filesOfCells(cellJobs.values())]}),
 		start: async runtime => workerExecutor({
 			measures: [passed],
 			jobFor({task, cell}) {

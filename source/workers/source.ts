@@ -4,8 +4,22 @@ import type {SandboxSetup} from '../sandbox/types.js';
 import type {Secrets} from '../support/secrets.js';
 import {WorkerPool} from './pool.js';
 
+/** Of a bench from another machine: the folder that stands for that machine's root, and where in it the command was typed. */
+export type Origin = {mirror: string; typedIn: string};
+
 /** What a source is given to be read with. */
-export type Means = {pool: WorkerPool; scratch: string; environment: NodeJS.ProcessEnv};
+export type Means = {pool: WorkerPool; scratch: string; environment: NodeJS.ProcessEnv; origin?: Origin};
+
+/** What another machine needs to load a source. */
+export type Parts = {
+	/** The root comes too, but for its installed packages. */
+	hasFolder?: boolean;
+	/** Files and folders, wherever they lie. One that does not exist is passed over. */
+	paths: string[];
+	/** Installed packages, each with the folder that it is looked for from. */
+	packages?: Array<{name: string; from: string}>;
+	dataFile?: string;
+};
 
 /** And to be run with. There is no sandbox where the source needs none. */
 export type Runtime = Means & {root: string; sandbox?: SandboxSetup; secrets: Secrets};
@@ -30,6 +44,7 @@ export type Source = {
 	problems: string[];
 	/** Of a study: its code and data, by their paths in the bench. */
 	fileHashes?: () => Record<string, string>;
+	parts: () => Parts;
 	/** Makes ready to run its trials on this machine. */
 	start: (runtime: Runtime) => Promise<Executor>;
 	close?: () => Promise<void>;
