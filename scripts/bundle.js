@@ -5,53 +5,13 @@ import {createRequire} from 'node:module';
 import path from 'node:path';
 import process from 'node:process';
 import esbuild from 'esbuild';
+import {inkPlugins} from './bundle/ink.js';
+import {
+	inOneChunk, lazySegmenter, withoutFacades, withoutPackageChecks,
+} from './bundle/quick-start.js';
 
 const root = path.join(import.meta.dirname, '..');
 const {dependencies} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
-
-// Ink imports its devtools only when asked to, but a bundler would follow the import and fail.
-const withoutDevtools = {
-	name: 'without-devtools',
-	setup(build) {
-		build.onLoad({filter: /\/ink\/build\/devtools\.js$/}, () => ({contents: ''}));
-	},
-};
-
-// A CommonJS package cannot require Ink, whose loading is asynchronous. So its source, unchanged, is handed what it asks for.
-const inkTableAsModule = {
-	name: 'ink-table-as-module',
-	setup(build) {
-		build.onLoad({filter: /\/ink-table\/dist\/index\.js$/}, ({path: file}) => ({
-			contents: `
-				import {Box, Text} from 'ink'; import react from 'react'; import objectHash from 'object-hash';
-				const table = {};
-				((exports, require) => {${fs.readFileSync(file, 'utf8')}\n})(table, name => ({ink: {Box, Text}, react, 'object-hash': objectHash})[name]);
-				export default table.default;`,
-		}));
-	},
-};
-
-// Ink offers no way to hand it finished rows. source/app/whole-lines.ts says why the app needs one.
-const withWholeLines = {
-	name: 'with-whole-lines',
-	setup(build) {
-		build.onLoad({filter: /\/ink\/build\/output\.js$/}, ({path: file}) => ({
-			contents: `${fs.readFileSync(file, 'utf8')}
-				import {stackWholeLines} from ${JSON.stringify(path.join(root, 'source/app/whole-lines.ts'))};
-				const {get} = Output.prototype;
-				Output.prototype.get = function () { return stackWholeLines(this) ?? get.call(this); };`,
-		}));
-	},
-};
-
-// These measure text on every frame. They get the app's quicker measure, which also keeps their idea of a width the same as its own.
-const withQuickWidth = {
-	name: 'with-quick-width',
-	setup(build) {
-		const measurers = /\/(?:ink\/build\/line-update|wrap-ansi\/index)\.js$/;
-		build.onResolve({filter: /^string-width$/}, ({importer}) => measurers.test(importer) ? {path: path.join(root, 'source/reports/width.ts')} : undefined);
-	},
-};
 
 const shared = {
 	absWorkingDir: root,
@@ -76,17 +36,24 @@ for (const name of fs.existsSync(path.join(root, 'dist')) ? fs.readdirSync(path.
 	}
 }
 
+const split = {
+	...shared,
+	splitting: true,
+	// Bundled CommonJS packages call `require` for Node's own modules.
+	banner: {js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);'},
+	inject: [lazySegmenter],
+};
+
 const builds = await Promise.all([
 	esbuild.build({
-		...shared,
-		entryPoints: {
-			cli: 'source/cli.ts', index: 'source/index.ts', worker: 'source/worker.ts', reaper: 'source/workers/reaper.ts',
-		},
-		splitting: true,
-		// Bundled CommonJS packages call `require` for Node's own modules.
-		banner: {js: 'import {createRequire as createRequireForBundle} from "node:module"; const require = createRequireForBundle(import.meta.url);'},
-		plugins: [withoutDevtools, inkTableAsModule, withWholeLines, withQuickWidth],
+		...split,
+		entryPoints: {cli: 'source/cli.ts', index: 'source/index.ts'},
+		plugins: [...inkPlugins, withoutFacades, withoutPackageChecks, inOneChunk(root, ['commands/dispatch.ts', 'commands/run.ts', 'datasets/load.ts'])],
 	}),
+	esbuild.build({
+		...split, entryPoints: {worker: 'source/worker.ts'}, chunkNames: 'worker-[name]-[hash]', plugins: [withoutFacades, inOneChunk(root, ['bench/worker/run-test.ts'])],
+	}),
+	esbuild.build({...shared, entryPoints: {reaper: 'source/workers/reaper.ts'}}),
 	// One file on its own, since a sandbox sees nothing else of trialgrid.
 	esbuild.build({...shared, entryPoints: {inside: 'source/sandbox/inside.ts'}, outExtension: {'.js': '.mjs'}}),
 ]);

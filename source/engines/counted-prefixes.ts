@@ -1,4 +1,4 @@
-import {createHash} from 'node:crypto';
+import {hash} from 'node:crypto';
 
 export type InputEstimate = {
 	/** No tokenizer makes more than a token of a byte. */
@@ -11,28 +11,36 @@ export type InputEstimate = {
 // Room for what a provider wraps around the messages, which no byte of a short request pays for.
 const framingTokens = 64;
 
+/** One for each run of parts from the first. */
+function digestsOf(model: string, texts: string[]): string[] {
+	let digest = model;
+	return texts.map(text => {
+		digest = hash('sha256', digest + text, 'base64');
+		return digest;
+	});
+}
+
 /** Knows how many tokens the provider counted for each request so far, so that only new bytes are guessed at. */
 export class CountedPrefixes {
 	readonly #tokens = new Map<string, number>();
+	/** Many a trial makes one call, and need hash nothing. */
+	readonly #unhashed: Array<{digest: () => string; tokens: number}> = [];
 
 	estimate(model: string, parts: unknown[]): InputEstimate {
-		const hash = createHash('sha256').update(model);
-		let digest = '';
-		let counted = 0;
-		let newBytes = 0;
-		for (const part of parts) {
-			const text = JSON.stringify(part) ?? '';
-			digest = hash.update(text).copy().digest('base64');
-			const known = this.#tokens.get(digest);
-			counted = known ?? counted;
-			newBytes = known === undefined ? newBytes + Buffer.byteLength(text) : 0;
+		for (const {digest, tokens} of this.#unhashed.splice(0)) {
+			this.#tokens.set(digest(), tokens);
 		}
 
+		const texts = parts.map(part => JSON.stringify(part) ?? '');
+		const digests = this.#tokens.size > 0 ? digestsOf(model, texts) : undefined;
+		const known = digests?.findLastIndex(digest => this.#tokens.has(digest)) ?? -1;
+		const counted = known === -1 ? 0 : this.#tokens.get(digests![known]!)!;
+		const newBytes = texts.slice(known + 1).reduce((bytes, text) => bytes + Buffer.byteLength(text), 0);
 		return {
 			worst: counted + newBytes + framingTokens,
 			likely: counted + Math.ceil(newBytes / 4),
 			remember: tokens => {
-				this.#tokens.set(digest, tokens);
+				this.#unhashed.push({digest: () => (digests ?? digestsOf(model, texts)).at(-1) ?? '', tokens});
 			},
 		};
 	}

@@ -10,15 +10,22 @@ const silenceLimitMs = 600_000;
 export async function request(url: string, headers: http.OutgoingHttpHeaders, body: string | undefined, signal?: AbortSignal): Promise<WireResponse> {
 	const client = url.startsWith('https:') ? await import('node:https') : http;
 	return new Promise((resolve, reject) => {
+		signal?.throwIfAborted();
 		const outgoing = client.request(url, {
-			method: body === undefined ? 'GET' : 'POST', headers: {...headers, 'content-type': 'application/json', 'accept-encoding': 'identity'}, timeout: silenceLimitMs, signal,
+			method: body === undefined ? 'GET' : 'POST', headers: {...headers, 'content-type': 'application/json', 'accept-encoding': 'identity'}, timeout: silenceLimitMs,
 		}, response => {
 			resolve({status: response.statusCode!, headers: response.headers, body: response});
 		});
 		outgoing.on('error', reject).on('timeout', () => {
 			outgoing.destroy(new Error('the provider was silent for ten minutes'));
 		});
-		outgoing.end(body);
+		// Node's own `signal` option costs as much again as the request.
+		const abort = (): void => {
+			outgoing.destroy(signal!.reason as Error);
+		};
+
+		signal?.addEventListener('abort', abort);
+		outgoing.on('close', () => signal?.removeEventListener('abort', abort)).end(body);
 	});
 }
 

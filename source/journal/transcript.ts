@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import {limits} from '../plan/limits.js';
 import type {EventOf, Tokens} from './events.js';
 import {transcriptFile} from './layout.js';
@@ -24,17 +25,19 @@ export type TranscriptEntry
 			costUsd: number | null;
 		};
 
-/** Makes no file for a trial that has nothing to say. */
+/** Makes no file for a trial that has nothing to say. It holds no file open, since hundreds of trials may be running. */
 export class TranscriptWriter {
 	#bytes = 0;
+	#unwritten = '';
+	#file: string | undefined;
 
 	constructor(private readonly directory: string, private readonly runDirectory: string) {}
 
-	append(entry: TranscriptEntry): void {
-		if (this.#bytes === 0) {
-			fs.mkdirSync(this.directory, {recursive: true});
-		}
+	get hasUnwritten(): boolean {
+		return this.#unwritten !== '';
+	}
 
+	append(entry: TranscriptEntry): void {
 		if (this.#bytes <= limits.transcriptBytes) {
 			this.#write(entry);
 			if (this.#bytes > limits.transcriptBytes) {
@@ -47,10 +50,27 @@ export class TranscriptWriter {
 		}
 	}
 
+	flush(): void {
+		if (!this.hasUnwritten) {
+			return;
+		}
+
+		const text = this.#unwritten;
+		this.#unwritten = '';
+		if (this.#file === undefined) {
+			// The parent first: asked for both at once, Node begins by failing at the inner one.
+			fs.mkdirSync(path.dirname(this.directory), {recursive: true});
+			fs.mkdirSync(this.directory, {recursive: true});
+			this.#file = transcriptFile(this.directory);
+		}
+
+		fs.appendFileSync(this.#file, text);
+	}
+
 	#write(entry: TranscriptEntry): void {
 		const parts = entry.kind === 'user' ? setHeadAside(this.runDirectory, entry.text) : undefined;
 		const line = JSON.stringify({at: Date.now(), ...entry, ...parts}) + '\n';
-		fs.appendFileSync(transcriptFile(this.directory), line);
+		this.#unwritten += line;
 		this.#bytes += Buffer.byteLength(line) + (parts ? entry.text.length - parts.text.length : 0);
 	}
 }

@@ -134,6 +134,10 @@ export class Ledger {
 	}
 
 	#fitsBesideOthers({usd}: Reservation): boolean {
+		if (this.#totalUsd === Number.POSITIVE_INFINITY) {
+			return true;
+		}
+
 		let reservedUsd = 0;
 		for (const open of this.#open) {
 			reservedUsd += open.usd;

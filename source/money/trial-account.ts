@@ -1,4 +1,3 @@
-import {setMaxListeners} from 'node:events';
 import type {Fault, Happening} from '../journal/events.js';
 import type {TranscriptEntry} from '../journal/transcript.js';
 import type {Settings} from '../plan/plan.js';
@@ -40,11 +39,11 @@ export class TrialAccount {
 	readonly #account = newAccount();
 	readonly #open = new Map<number, OpenCall>();
 	readonly #cutOff = new Map<number, OpenCall>();
-	readonly #closing = new AbortController();
+	/** How to turn away each call that is waiting for room in the budget. */
+	readonly #waiting = new Set<() => void>();
+	#isClosed = false;
 
-	constructor(private readonly bank: Bank, private readonly holder: AccountHolder) {
-		setMaxListeners(0, this.#closing.signal);
-	}
+	constructor(private readonly bank: Bank, private readonly holder: AccountHolder) {}
 
 	async reserve(quote: Quote): Promise<Grant> {
 		const {budget, prices} = this.bank;
@@ -97,8 +96,15 @@ export class TrialAccount {
 
 	/** Whatever is still open was cut off. */
 	close(): void {
-		this.#closing.abort();
-		this.bank.ledger.withdraw(this.#account);
+		this.#isClosed = true;
+		if (this.#waiting.size > 0) {
+			for (const giveUp of this.#waiting) {
+				giveUp();
+			}
+
+			this.bank.ledger.withdraw(this.#account);
+		}
+
 		for (const [call, open] of this.#open) {
 			this.#cutOff.set(call, open);
 			this.#book(call, open, {outcome: 'cut-off', reply: {text: open.partial, toolCalls: []}});
@@ -124,12 +130,11 @@ export class TrialAccount {
 
 	async #ask(priced: PricedCall, ask: Omit<Ask, 'account'>): Promise<Answer & {call: number}> {
 		return new Promise((resolve, reject) => {
-			const {signal} = this.#closing;
 			const giveUp = (): void => {
 				reject(new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'}));
 			};
 
-			if (signal.aborted) {
+			if (this.#isClosed) {
 				giveUp();
 				return;
 			}
@@ -137,7 +142,7 @@ export class TrialAccount {
 			let stage = 'asked' as 'asked' | 'waiting' | 'answered';
 			this.bank.ledger.request({...ask, account: this.#account}, answer => {
 				if (stage === 'waiting') {
-					signal.removeEventListener('abort', giveUp);
+					this.#waiting.delete(giveUp);
 					this.holder.setWaiting(false);
 				}
 
@@ -152,7 +157,7 @@ export class TrialAccount {
 			});
 			if (stage === 'asked') {
 				stage = 'waiting';
-				signal.addEventListener('abort', giveUp);
+				this.#waiting.add(giveUp);
 				this.holder.setWaiting(true);
 			}
 		});

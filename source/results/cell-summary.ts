@@ -1,4 +1,5 @@
 import type {Fault} from '../journal/events.js';
+import type {Measure} from '../plan/plan.js';
 import {summarizeMeasure, valuesByTask, type MeasureSummary} from './measure-summary.js';
 import {costOf, roundUsd} from './spend.js';
 import {trialsOf, type CellState, type RunState} from './state.js';
@@ -15,18 +16,30 @@ export type Coverage = {
 
 export type CellSummary = {coverage: Coverage; measures: Record<string, MeasureSummary>};
 
-const cache = new WeakMap<CellState, {revision: number; summary: CellSummary}>();
+type Known = {revision: number; coverage?: Coverage; measures: Map<string, MeasureSummary>};
+
+const cache = new WeakMap<CellState, Known>();
+
+function knownOf(cell: CellState): Known {
+	if (cache.get(cell)?.revision !== cell.revision) {
+		cache.set(cell, {revision: cell.revision, measures: new Map()});
+	}
+
+	return cache.get(cell)!;
+}
+
+/** For a view that is drawn often, and shows one measure. */
+export function summarizeCellMeasure(state: RunState, index: number, measure: Measure): MeasureSummary {
+	const {measures} = knownOf(state.cells[index]!);
+	measures.set(measure.name, measures.get(measure.name) ?? summarizeMeasure(measure, valuesByTask(state, index, measure)));
+	return measures.get(measure.name)!;
+}
 
 export function summarizeCell(state: RunState, index: number): CellSummary {
 	const cell = state.cells[index]!;
-	let cached = cache.get(cell);
-	if (cached?.revision !== cell.revision) {
-		const measures = state.plan.measures.map(measure => [measure.name, summarizeMeasure(measure, valuesByTask(state, index, measure))] as const);
-		cached = {revision: cell.revision, summary: {coverage: cellCoverage(state, cell), measures: Object.fromEntries(measures)}};
-		cache.set(cell, cached);
-	}
-
-	return cached.summary;
+	const known = knownOf(cell);
+	known.coverage ??= cellCoverage(state, cell);
+	return {coverage: known.coverage, measures: Object.fromEntries(state.plan.measures.map(measure => [measure.name, summarizeCellMeasure(state, index, measure)]))};
 }
 
 export function runCoverage(state: RunState): Coverage {

@@ -63,7 +63,7 @@ export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): s
 }
 
 function pastItsPeers(state: RunState, trial: Trial, usd: number, milliseconds: number): string | undefined {
-	const peers = peerKeys(trial).map(key => state.peaks.get(key)).find(peaks => peaks && peaks.count >= fewestPeers);
+	const peers = peerKeys(state.plan, trial).map(key => state.peaks.get(key)).find(peaks => peaks && peaks.count >= fewestPeers);
 	if (peers && peers.usd > 0 && usd > peers.usd * farPastPeers) {
 		return `${Math.floor(usd / peers.usd)}× the cost of its peers`;
 	}

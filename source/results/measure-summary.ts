@@ -32,7 +32,16 @@ export type TaskValues = {values: Observation[]; unscored: number; excluded?: nu
 export function valuesByTask(state: RunState, cell: number, measure: Measure): TaskValues[] {
 	const {study} = state.plan;
 	const hasOwnDenominator = study !== undefined && isDecisive(study.protocol, measure.name);
+	// With one attempt, most tasks of a large dataset stand alike, and can share an entry.
+	const alike = new Map<Observation | undefined, TaskValues>();
 	return state.plan.tasks.map((_, task) => {
+		const lone = state.plan.settings.trials === 1 ? state.cells[cell]!.trials[task]?.latest : undefined;
+		const isShared = state.plan.settings.trials === 1 && (!lone || (lone.status === 'completed' && lone.observations[measure.name] !== undefined));
+		const known = isShared ? alike.get(lone?.observations[measure.name]) : undefined;
+		if (known) {
+			return known;
+		}
+
 		const found: TaskValues = {values: [], unscored: 0};
 		for (let attempt = 1; attempt <= state.plan.settings.trials; attempt++) {
 			const latest = trialAt(state, {cell, task, attempt})?.latest;
@@ -49,6 +58,10 @@ export function valuesByTask(state: RunState, cell: number, measure: Measure): T
 			}
 		}
 
+		if (isShared) {
+			alike.set(lone?.observations[measure.name], found);
+		}
+
 		return found;
 	});
 }
@@ -58,15 +71,14 @@ export function rangeOf(measure: Measure): Interval | undefined {
 }
 
 export function summarizeMeasure(measure: Measure, tasks: TaskValues[]): MeasureSummary {
-	const all = tasks.flatMap(({values}) => values);
 	const summary: MeasureSummary = {
-		n: all.length, missing: tasks.reduce((total, {unscored}) => total + unscored, 0), mean: null, interval: null, bounds: null,
+		n: tasks.reduce((total, {values}) => total + values.length, 0), missing: tasks.reduce((total, {unscored}) => total + unscored, 0), mean: null, interval: null, bounds: null,
 	};
 	if (measure.type === 'label') {
-		return {...summary, ...labelShares(measure.labels!, all)};
+		return {...summary, ...labelShares(measure.labels!, tasks.flatMap(({values}) => values))};
 	}
 
-	const ended = tasks.filter(({values, unscored}) => values.length + unscored > 0).map(({values, unscored}) => ({values: values.map(Number), unscored}));
+	const ended = asNumbers(tasks.filter(({values, unscored}) => values.length + unscored > 0));
 	const range = rangeOf(measure);
 	if (range && ended.length > 0) {
 		summary.bounds = boundsOf(ended, range);
@@ -81,6 +93,12 @@ export function summarizeMeasure(measure: Measure, tasks: TaskValues[]): Measure
 	return measure.type === 'boolean' ? {...summary, interval: rateInterval(sample), ...passRates(sample)} : {...summary, ...distribution(sample, range)};
 }
 
+/** Entries that were shared stay so. */
+function asNumbers(tasks: TaskValues[]): Array<{values: number[]; unscored: number}> {
+	const converted = new Map<TaskValues, {values: number[]; unscored: number}>();
+	return tasks.map(task => converted.get(task) ?? converted.set(task, {values: task.values.map(Number), unscored: task.unscored}).get(task)!);
+}
+
 function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary, 'counts' | 'shares'> {
 	const counts = labels.map(label => [label, all.filter(value => value === label).length] as const);
 	return {
@@ -90,7 +108,7 @@ function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary,
 }
 
 function distribution(sample: Sample, range: Interval | undefined): Partial<MeasureSummary> {
-	const sorted = sample.flat().toSorted((a, b) => a - b);
+	const sorted = Float64Array.from(sample.flat()).toSorted();
 	const interval = numberInterval(sample)?.map(end => range ? clamp(end, ...range) : end) as Interval | undefined;
 	return {
 		interval: interval ?? null, median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95), min: sorted[0], max: sorted.at(-1),

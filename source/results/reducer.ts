@@ -8,6 +8,8 @@ import {
 } from './state.js';
 
 const mostRecent = 60;
+// A large run has a great many trials that were tried once.
+const noTries: Try[] = [];
 
 /** The one way from events to results. It updates the state in place, so that an event costs the same in any size of run. */
 export function reduce(state: RunState | undefined, event: RunEvent): RunState {
@@ -97,10 +99,10 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		}
 
 		const latest: Try = {
-			status: 'running', startedAt: at, durationMs: 0, waitedMs: 0, toolErrors: 0, observations: {}, spend: noSpend(),
+			status: 'running', startedAt: at, durationMs: 0, waitedMs: 0, toolErrors: 0, observations: {}, spend: noSpend(), fault: undefined,
 		};
 		const trial = {
-			...slot, id, latest, earlier: previous ? [...previous.earlier, previous.latest] : [],
+			cell: slot.cell, task: slot.task, attempt: slot.attempt, id, latest, earlier: previous ? [...previous.earlier, previous.latest] : noTries,
 		};
 		state.cells[slot.cell]!.trials[slotIndex(state, slot)] = trial;
 		state.cells[slot.cell]!.revision++;
@@ -223,8 +225,8 @@ function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {
 	state.endedTrials++;
 	state.endedTrialsMs += trial.latest.durationMs;
 	state.cells[trial.cell]!.revision++;
-	state.recent = [trial, ...state.recent.slice(0, mostRecent - 1)];
-	for (const key of ending.fault ? [] : peerKeys(trial)) {
+	state.recent.length = Math.min(state.recent.unshift(trial), mostRecent);
+	for (const key of ending.fault ? [] : peerKeys(state.plan, trial)) {
 		const {count = 0, workedMs = 0, usd = 0} = state.peaks.get(key) ?? {};
 		state.peaks.set(key, {count: count + 1, workedMs: Math.max(workedMs, trial.latest.durationMs - trial.latest.waitedMs), usd: Math.max(usd, trial.latest.spend.knownUsd)});
 	}

@@ -92,7 +92,9 @@ export function trialAt(state: RunState, slot: Slot): Trial | undefined {
 }
 
 /** Whom a trial is measured against: its task's other trials in the same cell, else in any. */
-export const peerKeys = ({cell, task}: Slot): string[] => [`${task} in ${cell}`, String(task)];
+export function peerKeys({cells, settings: {trials}}: Plan, {cell, task}: Slot): string[] {
+	return [...(trials > 1 ? [`${task} in ${cell}`] : []), ...(cells.length > 1 ? [String(task)] : [])];
+}
 
 /** Those that have started. */
 export const trialsOf = (state: RunState, cell: number): Trial[] => state.cells[cell]!.trials.filter(trial => trial !== undefined);

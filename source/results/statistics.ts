@@ -82,7 +82,7 @@ function chanceAllAmong(some: number, all: number, k: number): number {
 }
 
 /** Linear between the two nearest ranks. */
-export function quantile(sorted: number[], share: number): number {
+export function quantile(sorted: ArrayLike<number>, share: number): number {
 	const position = (sorted.length - 1) * share;
 	const below = sorted[Math.floor(position)]!;
 	return below + ((sorted[Math.ceil(position)]! - below) * (position % 1));

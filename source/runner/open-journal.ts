@@ -9,7 +9,7 @@ import {reduce} from '../results/reducer.js';
 import type {RunState} from '../results/state.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
-import {redact, type Secrets} from '../support/secrets.js';
+import {redact, redactText, type Secrets} from '../support/secrets.js';
 
 export type OpenJournal = {directory: string; state: RunState; journal: JournalWriter; close: () => void};
 
@@ -17,7 +17,7 @@ export function beginJournal(root: string, plan: Plan, conditions: Conditions, s
 	const id = newRunId();
 	const directory = path.join(runsDirectory(root), id);
 	const cells = plan.cells.map(({hash, agent: {type, ...agent}, ...cell}) => ({...redact(cell, secrets), hash, agent: {type, ...redact(agent, secrets)}}));
-	const tasks = plan.tasks.map(task => ({...task, id: redact(task.id, secrets)}));
+	const tasks = plan.tasks.map(task => secrets.some(({value}) => task.id.includes(value)) ? {...task, id: redactText(task.id, secrets)} : task);
 	return open(directory, () => ({
 		event: {
 			type: 'run-started', at: Date.now(), format: journalFormat, id, plan: {...plan, cells, tasks}, conditions,

@@ -38,6 +38,7 @@ export type RunOptions = {
 type Ending = Pick<EventOf<'run-ended'>, 'status' | 'reason'>;
 
 const evidenceGraceMs = 2000;
+const tickMs = 20;
 
 /** The dispatcher: commands and trials' news come in, and events go out, to the journal first. */
 export class Run implements RunFeed {
@@ -51,6 +52,7 @@ export class Run implements RunFeed {
 	#busySlots = 0;
 	#halt: Ending | undefined;
 	#isJournalBroken = false;
+	#tick: NodeJS.Timeout | undefined;
 	#finish: (() => void) | undefined;
 
 	constructor(private readonly options: RunOptions) {
@@ -123,7 +125,7 @@ export class Run implements RunFeed {
 	}
 
 	#emit(happening: Happening): void {
-		const event = {...happening, at: Date.now()};
+		const event = Object.assign(happening, {at: Date.now()});
 		try {
 			// After a failed write the last line may be partial, and nothing may follow it.
 			if (!this.#isJournalBroken) {
@@ -141,6 +143,18 @@ export class Run implements RunFeed {
 	#tell(event?: RunEvent): void {
 		for (const listener of this.#listeners) {
 			listener(event);
+		}
+	}
+
+	/** Every trial stirs several times a call. A wait is told of at once, since it may be over before the next tick. */
+	#tellOfActivity(isUrgent: boolean): void {
+		if (isUrgent) {
+			this.#tell();
+		} else {
+			this.#tick ??= setTimeout(() => {
+				this.#tick = undefined;
+				this.#tell();
+			}, tickMs).unref();
 		}
 	}
 
@@ -212,12 +226,12 @@ export class Run implements RunFeed {
 		const assignment = {
 			task, cell: plan.cells[slot.cell]!, attempt: slot.attempt, timeoutMs: task.timeoutMs ?? plan.settings.timeoutMs, output: tryDirectory(this.directory, id, tryNumber),
 		};
-		const trial = new RunningTrial(id, assignment, {
+		const trial: RunningTrial = new RunningTrial(id, assignment, {
 			directory: this.directory,
 			bank: this.#bank,
 			secrets,
 			onActivity: () => {
-				this.#tell();
+				this.#tellOfActivity(trial.activity.doing.kind === 'retry');
 			},
 			onDiskError: error => {
 				this.#onDiskError(error);

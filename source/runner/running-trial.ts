@@ -182,6 +182,7 @@ export class RunningTrial implements ExecutionLink {
 		this.#hasEnded = true;
 		this.#clock.stop();
 		this.#account.close();
+		this.#flush();
 		if (!this.#hasSeenAgent && this.stage === 'acted' && fault?.kind !== 'boot') {
 			this.host.bank.emit({type: 'agent-unseen', trial: this.id});
 		}
@@ -211,9 +212,28 @@ export class RunningTrial implements ExecutionLink {
 		return {kind: 'timeout', cause: isStalled ? 'provider' : 'subject', message: `Ran past ${limit}, at: ${doing.text}`};
 	}
 
+	/** Entries that come together are written together, and after the call that follows them has been sent. */
 	#write(entry: TranscriptEntry): void {
-		try {
+		if (!this.#transcript.hasUnwritten) {
+			setImmediate(() => {
+				this.#flush();
+			});
+		}
+
+		this.#onDisk(() => {
 			this.#transcript.append(redact(entry, this.host.secrets));
+		});
+	}
+
+	#flush(): void {
+		this.#onDisk(() => {
+			this.#transcript.flush();
+		});
+	}
+
+	#onDisk(write: () => void): void {
+		try {
+			write();
 		} catch (error) {
 			this.host.onDiskError(error);
 		}

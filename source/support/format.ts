@@ -48,8 +48,11 @@ export function formatNumber(value: number): string {
 	return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 }
 
+/** Loading a locale takes longer than a short run does. */
+export const formatCount = (count: number): string => count < 1000 ? String(count) : count.toLocaleString('en-US');
+
 export function plural(count: number, noun: string): string {
-	return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+	return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** An option's name as a flag. */

@@ -33,11 +33,13 @@ export function redactBytes(bytes: Buffer, secrets: Secrets): Buffer {
 	return secrets.some(({value}) => bytes.includes(value)) ? Buffer.from(redactText(bytes.toString('latin1'), asBytes), 'latin1') : bytes;
 }
 
-/** A copy of plain data with the secrets taken out of every string. */
+/** Plain data with the secrets taken out of every string. */
 export function redact<Data>(data: Data, secrets: Secrets): Data {
 	if (secrets.length === 0) {
 		return data;
 	}
 
-	return JSON.parse(JSON.stringify(data), (_key, value: unknown) => typeof value === 'string' ? redactText(value, secrets) : value) as Data;
+	const json = JSON.stringify(data);
+	const hasSecret = secrets.some(({value}) => json.includes(JSON.stringify(value).slice(1, -1)));
+	return hasSecret ? JSON.parse(json, (_key, value: unknown) => typeof value === 'string' ? redactText(value, secrets) : value) as Data : data;
 }

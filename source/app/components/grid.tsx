@@ -3,7 +3,7 @@ import {trialId, type Slot} from '../../plan/trial-id.js';
 import {cut, fit} from '../../reports/fit.js';
 import {paint, type Paint} from '../../reports/paint.js';
 import {costText, glyphOf, scoreText} from '../../reports/wording.js';
-import {summarizeCell} from '../../results/cell-summary.js';
+import {summarizeCell, summarizeCellMeasure} from '../../results/cell-summary.js';
 import {flagOf, pendingSpend} from '../../results/live.js';
 import {scaleOf} from '../../results/scale.js';
 import {trialAt, type CellState, type RunState} from '../../results/state.js';
@@ -34,7 +34,6 @@ export function Grid({app, layout, cursor, width}: Props): ReactElement {
 	const cellsTitle = visibleCells < plan.cells.length ? `${firstCell + 1}–${firstCell + visibleCells}/${plan.cells.length}` : 'cell';
 	const lines = [paint.faint(row(cellsTitle, fit(tasksTitle(state, layout, first), trialsWidth), score ? `${cut(safeLine(score.name), scoreWidth - 9)} (bounds)` : 'completed', 'cost'))];
 	for (let cell = firstCell; cell < firstCell + visibleCells; cell++) {
-		const {coverage, measures} = summarizeCell(state, cell);
 		const mark = isSameCell(app.mark, {directory: app.feed.directory, cell}) ? paint.key('A ') : '';
 		const name = mark + cut(safeLine(plan.cells[cell]!.id), nameWidth - (mark ? 2 : 0), 'middle');
 		for (let line = 0; line < linesPerCell; line++) {
@@ -46,13 +45,23 @@ export function Grid({app, layout, cursor, width}: Props): ReactElement {
 				: row(
 					cell === cursor.cell ? paint.strong(name) : name,
 					trials,
-					score ? scoreText(score, measures[score.name]!) : `${coverage.completed} of ${coverage.executed}`,
+					standingText(state, cell),
 					costText(state.cells[cell]!.spend, pendingSpend(app.feed, cell).usd),
 				));
 		}
 	}
 
 	return <Lines lines={lines} width={width}/>;
+}
+
+function standingText(state: RunState, cell: number): string {
+	const [score] = state.plan.measures;
+	if (score) {
+		return scoreText(score, summarizeCellMeasure(state, cell, score));
+	}
+
+	const {completed, executed} = summarizeCell(state, cell).coverage;
+	return `${completed} of ${executed}`;
 }
 
 function tasksTitle({plan}: RunState, {trialsPerLine, linesPerCell, taskWidth}: GridLayout, first: number): string {

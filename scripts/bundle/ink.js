@@ -1,0 +1,51 @@
+// What the bundle changes in Ink and its helpers.
+import fs from 'node:fs';
+import path from 'node:path';
+
+const root = path.join(import.meta.dirname, '../..');
+
+// Ink imports its devtools only when asked to, but a bundler would follow the import and fail.
+const withoutDevtools = {
+	name: 'without-devtools',
+	setup(build) {
+		build.onLoad({filter: /\/ink\/build\/devtools\.js$/}, () => ({contents: ''}));
+	},
+};
+
+// A CommonJS package cannot require Ink, whose loading is asynchronous. So its source, unchanged, is handed what it asks for.
+const inkTableAsModule = {
+	name: 'ink-table-as-module',
+	setup(build) {
+		build.onLoad({filter: /\/ink-table\/dist\/index\.js$/}, ({path: file}) => ({
+			contents: `
+				import {Box, Text} from 'ink'; import react from 'react'; import objectHash from 'object-hash';
+				const table = {};
+				((exports, require) => {${fs.readFileSync(file, 'utf8')}\n})(table, name => ({ink: {Box, Text}, react, 'object-hash': objectHash})[name]);
+				export default table.default;`,
+		}));
+	},
+};
+
+// Ink offers no way to hand it finished rows. source/app/whole-lines.ts says why the app needs one.
+const withWholeLines = {
+	name: 'with-whole-lines',
+	setup(build) {
+		build.onLoad({filter: /\/ink\/build\/output\.js$/}, ({path: file}) => ({
+			contents: `${fs.readFileSync(file, 'utf8')}
+				import {stackWholeLines} from ${JSON.stringify(path.join(root, 'source/app/whole-lines.ts'))};
+				const {get} = Output.prototype;
+				Output.prototype.get = function () { return stackWholeLines(this) ?? get.call(this); };`,
+		}));
+	},
+};
+
+// These measure text on every frame. They get the app's quicker measure, which also keeps their idea of a width the same as its own.
+const withQuickWidth = {
+	name: 'with-quick-width',
+	setup(build) {
+		const measurers = /\/(?:ink\/build\/line-update|wrap-ansi\/index)\.js$/;
+		build.onResolve({filter: /^string-width$/}, ({importer}) => measurers.test(importer) ? {path: path.join(root, 'source/reports/width.ts')} : undefined);
+	},
+};
+
+export const inkPlugins = [withoutDevtools, inkTableAsModule, withWholeLines, withQuickWidth];

@@ -1,0 +1,50 @@
+// What the bundle does so that a command, and each worker, starts sooner.
+import fs from 'node:fs';
+import {isBuiltin} from 'node:module';
+import path from 'node:path';
+
+/**
+Node takes longer to link a hundred small chunks than to run them. A bundler makes one for each set of `import()`s
+that reach a module. So every `import()` is made to reach the modules that most runs need, and they stay together.
+*/
+export const inOneChunk = (root, modules) => ({
+	name: 'in-one-chunk',
+	setup(build) {
+		const source = path.join(root, 'source');
+		build.onResolve({filter: /^\./}, ({kind, importer, path: name, resolveDir}) => {
+			const stem = path.resolve(resolveDir, name).replace(/\.js$/, '');
+			const file = kind === 'dynamic-import' && importer.startsWith(source) && ['.ts', '.tsx'].map(extension => stem + extension).find(candidate => fs.existsSync(candidate));
+			return file ? {path: `./${path.relative(source, file)}`, namespace: 'late'} : undefined;
+		});
+		build.onLoad({filter: /./, namespace: 'late'}, ({path: file}) => ({
+			resolveDir: source,
+			contents: [
+				...modules.map(name => `import './${name}';`),
+				`export * from '${file}';`,
+				/^export default /m.test(fs.readFileSync(path.join(source, file), 'utf8')) ? `export {default} from '${file}';` : '',
+			].join('\n'),
+		}));
+	},
+});
+
+// Importing one of Node's own modules loads all that it would otherwise load only at first use.
+export const withoutFacades = {
+	name: 'without-facades',
+	setup(build) {
+		build.onResolve({filter: /^[\w:/]+$/}, ({kind, path: name}) => kind === 'import-statement' && isBuiltin(name) ? {path: name.replace(/^node:/, ''), namespace: 'builtin'} : undefined);
+		build.onLoad({filter: /./, namespace: 'builtin'}, ({path: name}) => ({contents: `module.exports = globalThis.process.getBuiltinModule('node:${name}');`}));
+	},
+};
+
+// At load, meow sorts a list of licences, to check a package.json that we never hand it.
+export const withoutPackageChecks = {
+	name: 'without-package-checks',
+	setup(build) {
+		build.onLoad({filter: /\/meow\/build\/dependencies\.js$/}, ({path: file}) => {
+			const [before, after] = fs.readFileSync(file, 'utf8').split('= requireNormalize();');
+			return after === undefined ? {errors: [{text: 'meow has changed, and no longer loads its package checks here.'}]} : {contents: `${before}= () => {};${after}`};
+		});
+	},
+};
+
+export const lazySegmenter = path.join(import.meta.dirname, 'lazy-segmenter.js');
