@@ -14,7 +14,7 @@ export type CommandPlace = {
 };
 
 // A word that stands alone, quoted or not, and is not the target of a redirection.
-const word = /(?<=^|[\s;&|(=])(?<!>\s*)(?:"([^"$`\\]+)"|'([^']+)'|([\w./@+-]+))(?=$|[\s;&|)])/g;
+const word = /(?<=^|[\s;&|(=])(?=\S)(?<!>\s*)(?:"([^"$`\\]+)"|'([^']+)'|([\w./@+-]+))(?=$|[\s;&|)])/g;
 const scriptName = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|php|lua|jar)$/;
 
 /** Makes the user's own scripts work as typed, though the command runs in the workspace and cannot see the bench. */

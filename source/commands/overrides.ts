@@ -42,7 +42,7 @@ function readPrice(text: string): [string, Price] {
 
 export function readGates(flags: Flags): Gate[] | undefined {
 	const gates = (['min', 'max'] as const).flatMap(side => (flags[side] ?? []).map(text => read(side, text, '<measure>=<value>, such as resolved=0.8 or resolved=80%', entry => {
-		const [, measure, digits, percent] = /^(.+?)\s*=\s*(-?\d*\.?\d+)(%?)$/.exec(entry) ?? [];
+		const [, measure, digits, percent] = /^(.*[^\s=])\s*=\s*(-?(?:\d{1,30}|\d{0,30}\.\d{1,30}))(%?)$/.exec(entry) ?? [];
 		return measure === undefined ? undefined : {side, measure, value: Number(digits) / (percent ? 100 : 1)};
 	})!));
 	return gates.length > 0 ? gates : undefined;

@@ -31,10 +31,9 @@ export async function readResponse(response: WireResponse, reader: ReplyReader, 
 			}
 		},
 	});
-	for await (const text of decoded(response)) {
+	await decode(response, text => {
 		parser.feed(text);
-	}
-
+	});
 	parser.feed('\n\n');
 }
 
@@ -44,14 +43,13 @@ function isDeeperThan(levels: number, value: unknown): boolean {
 
 export async function readBody(response: Pick<WireResponse, 'body'>): Promise<string> {
 	let body = '';
-	for await (const text of decoded(response)) {
+	await decode(response, text => {
 		body += text;
-	}
-
+	});
 	return body;
 }
 
-async function * decoded({body}: Pick<WireResponse, 'body'>): AsyncGenerator<string> {
+async function decode({body}: Pick<WireResponse, 'body'>, take: (text: string) => void): Promise<void> {
 	const decoder = new TextDecoder();
 	let bytes = 0;
 	for await (const chunk of body) {
@@ -60,6 +58,6 @@ async function * decoded({body}: Pick<WireResponse, 'body'>): AsyncGenerator<str
 			throw new Error(`it is larger than ${limits.replyBytes / 1024 / 1024} MB`);
 		}
 
-		yield decoder.decode(chunk, {stream: true});
+		take(decoder.decode(chunk, {stream: true}));
 	}
 }

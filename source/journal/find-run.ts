@@ -56,7 +56,7 @@ export function findRun(name: string | undefined, benchRoot: string): string {
 		throw new InputError(`There are no runs in ${place}${name === undefined ? '' : `, and no folder "${name}"`}. Start one with "trialgrid run", or name a bench's or a run's folder.`);
 	}
 
-	const matching = name === undefined || name === 'latest' ? runs.slice(-1) : runs.filter(run => isNamed(run, name));
+	const matching = name === undefined || name === 'latest' ? [runs.findLast(run => fs.statSync(journalFile(run)).size > 0) ?? runs.at(-1)!] : runs.filter(run => isNamed(run, name));
 	if (matching.length === 1) {
 		return matching[0]!;
 	}

@@ -10,6 +10,8 @@ export class JournalWriter {
 	readonly #descriptor: number;
 	#bytes: number;
 	#pendingSync: NodeJS.Timeout | undefined;
+	#isSyncing = false;
+	readonly #waiting: Array<() => void> = [];
 	#syncFailure: Error | undefined;
 	/** A new file is lost with its folder's entry, however well it was synced itself. */
 	readonly #unsyncedFolders: string[];
@@ -39,21 +41,49 @@ export class JournalWriter {
 		this.#bytes += line.length;
 		this.#pendingSync ??= setTimeout(() => {
 			this.#pendingSync = undefined;
-			this.#sync();
+			// `append` reports a failure.
+			this.durable().catch(() => undefined);
 		}, syncAfterMs).unref();
+	}
+
+	/** Resolves once all that has been appended would outlive a power cut. Those who ask together share one sync. */
+	async durable(): Promise<void> {
+		await new Promise<void>(resolve => {
+			this.#waiting.push(resolve);
+			this.#sync();
+		});
+		if (this.#syncFailure) {
+			throw this.#syncFailure;
+		}
 	}
 
 	close(): void {
 		clearTimeout(this.#pendingSync);
 		fs.fdatasyncSync(this.#descriptor);
+		for (const resolve of this.#waiting.splice(0)) {
+			resolve();
+		}
+
 		fs.closeSync(this.#descriptor);
 		this.#syncFolders();
 	}
 
 	#sync(): void {
+		if (this.#isSyncing || this.#waiting.length === 0) {
+			return;
+		}
+
+		const covered = this.#waiting.splice(0);
+		this.#isSyncing = true;
 		fs.fdatasync(this.#descriptor, error => {
 			// The system reports a lost write only once, and later writes seem to succeed.
 			this.#syncFailure ??= error ?? undefined;
+			this.#isSyncing = false;
+			for (const resolve of covered) {
+				resolve();
+			}
+
+			this.#sync();
 		});
 		this.#syncFolders();
 	}

@@ -21,6 +21,8 @@ export type Bank = {
 	budget: Settings['budget'];
 	nextCall: () => number;
 	emit: (event: Happening) => void;
+	/** Resolves once what has been emitted would outlive a power cut, or the run has been halted for failing at that. */
+	durable: () => Promise<void>;
 };
 
 export type AccountHolder = {
@@ -33,6 +35,8 @@ export type AccountHolder = {
 type OpenCall = PricedCall & {reservation: Reservation; streamedCharacters: number; partial: string};
 
 const partialCharacters = 32_000;
+
+const trialEnded = (): TrialFault => new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'});
 
 /** One try's money: it prices each call, asks the ledger, and puts both ends of the call on record. */
 export class TrialAccount {
@@ -59,6 +63,14 @@ export class TrialAccount {
 		const answer = await this.#ask(priced, ask);
 		if (answer.type === 'refused') {
 			this.#runOut(answer.limit);
+		}
+
+		// A resume could not hold the total against a call that a power cut had taken off the record.
+		if (budget.totalUsd !== undefined && quote.engine.provider !== 'mock') {
+			await this.bank.durable();
+			if (this.#isClosed) {
+				throw trialEnded();
+			}
 		}
 
 		const {cap, cappedBy} = answer.reservation;
@@ -131,7 +143,7 @@ export class TrialAccount {
 	async #ask(priced: PricedCall, ask: Omit<Ask, 'account'>): Promise<Answer & {call: number}> {
 		return new Promise((resolve, reject) => {
 			const giveUp = (): void => {
-				reject(new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'}));
+				reject(trialEnded());
 			};
 
 			if (this.#isClosed) {

@@ -19,6 +19,10 @@ export function applyOverrides(whole: Omit<Plan, 'fingerprint'>, overrides: Over
 		settings: overriddenSettings(whole.settings, overrides),
 	};
 	const plan = {...narrowed, fingerprint: fingerprintOf(narrowed)};
+	if (plan.cells.length > limits.cells) {
+		throw new InputError(`This run would have ${plural(plan.cells.length, 'cell')}; the limit is ${plural(limits.cells, 'cell')}.`);
+	}
+
 	if (trialCount(plan) > limits.trialsInRun) {
 		throw new InputError(`This run would have ${plural(trialCount(plan), 'trial')}; the limit is ${plural(limits.trialsInRun, 'trial')}.`);
 	}

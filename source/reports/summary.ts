@@ -66,5 +66,5 @@ export function resultLines(state: RunState, width: number, depth: Depth): strin
 }
 
 function isResumable(state: RunState): boolean {
-	return state.status !== 'running' && !state.stop && (runCoverage(state).missing['not-started'] !== undefined || state.cells.some((_, cell) => trialsOf(state, cell).some(trial => mayRedo(trial))));
+	return state.status !== 'running' && !state.stop && (runCoverage(state).missing['not-started'] !== undefined || state.cells.some((_, cell) => trialsOf(state, cell).some(trial => mayRedo(state, trial))));
 }

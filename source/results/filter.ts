@@ -11,7 +11,7 @@ const states: Record<string, (trial: Trial | undefined, feed: RunFeed, now: numb
 	passed: (trial, feed) => verdictOf(trial, feed) === true,
 	failed: (trial, feed) => verdictOf(trial, feed) === false,
 	faulted: trial => trial?.latest.status === 'faulted',
-	retryable: trial => trial !== undefined && mayRedo(trial),
+	retryable: (trial, feed) => trial !== undefined && mayRedo(feed.state, trial),
 };
 
 export const stateWords = Object.keys(states);

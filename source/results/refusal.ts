@@ -3,6 +3,7 @@ import {slotOf} from '../plan/trial-id.js';
 import {
 	mayRedo, trialAt, trialsOf, type RunState,
 } from './state.js';
+import {isHeldAgainstSubject} from './verdict/denominator.js';
 
 /** Why the runner would not obey. The runner, its socket and the keys all ask here, so they cannot disagree. */
 export function refusalOf(state: RunState, command: Command): string | undefined {
@@ -26,7 +27,7 @@ export function refusalOf(state: RunState, command: Command): string | undefined
 }
 
 export function retryableTrials(state: RunState): string[] {
-	return state.cells.flatMap((_, cell) => trialsOf(state, cell)).filter(trial => mayRedo(trial) && !whyNotRetry(state, trial.id)).map(({id}) => id);
+	return state.cells.flatMap((_, cell) => trialsOf(state, cell)).filter(trial => mayRedo(state, trial) && !whyNotRetry(state, trial.id)).map(({id}) => id);
 }
 
 function whyNotRetry(state: RunState, id: string): string | undefined {
@@ -36,7 +37,11 @@ function whyNotRetry(state: RunState, id: string): string | undefined {
 		return `Trial ${id} has not ended.`;
 	}
 
-	if (!mayRedo(trial)) {
+	if (trial.latest.fault && isHeldAgainstSubject(state, trial.latest)) {
+		return 'The protocol counts this fault against the subject, so it is never redone.';
+	}
+
+	if (!mayRedo(state, trial)) {
 		return `${trial.latest.fault ? `A fault that ${trial.latest.fault.cause === 'person' ? 'a person' : 'the subject'} caused` : 'A score'} is never redone: that would be choosing results.`;
 	}
 

@@ -5,6 +5,7 @@ import type {Observation} from '../plan/measures.js';
 import type {Plan} from '../plan/plan.js';
 import type {Slot} from '../plan/trial-id.js';
 import type {Spend} from './spend.js';
+import {isHeldAgainstSubject} from './verdict/denominator.js';
 
 /** What judges, a simulated user and memory spent: in the total, and in no subject's cost. */
 export type Asides = Partial<Record<Exclude<EventOf<'call-reserved'>['role'], 'subject'>, Spend>>;
@@ -100,8 +101,8 @@ export function peerKeys({cells, settings: {trials}}: Plan, {cell, task}: Slot):
 export const trialsOf = (state: RunState, cell: number): Trial[] => state.cells[cell]!.trials.filter(trial => trial !== undefined);
 
 /** A score is never redone, nor a fault that the subject or a person caused: that would be choosing results. */
-export function mayRedo({latest: {fault}}: Trial): boolean {
-	return fault?.cause === 'provider' || fault?.cause === 'harness';
+export function mayRedo(state: RunState, {latest}: Trial): boolean {
+	return (latest.fault?.cause === 'provider' || latest.fault?.cause === 'harness') && !isHeldAgainstSubject(state, latest);
 }
 
 export function elapsedMs(state: RunState, now: number): number {

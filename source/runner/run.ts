@@ -18,6 +18,7 @@ import {
 } from '../results/state.js';
 import {messageOf} from '../support/input-error.js';
 import type {Secrets} from '../support/secrets.js';
+import {removeTree} from '../workspace/tree.js';
 import type {Executor, Fleet} from './executor.js';
 import {RunningTrial} from './running-trial.js';
 import {Schedule} from './schedule.js';
@@ -69,6 +70,9 @@ export class Run implements RunFeed {
 			emit: event => {
 				this.#emit(event);
 			},
+			durable: async () => options.journal.durable().catch((error: unknown) => {
+				this.#onDiskError(error);
+			}),
 		};
 	}
 
@@ -226,6 +230,11 @@ export class Run implements RunFeed {
 		const assignment = {
 			task, cell: plan.cells[slot.cell]!, attempt: slot.attempt, timeoutMs: task.timeoutMs ?? plan.settings.timeoutMs, output: tryDirectory(this.directory, id, tryNumber),
 		};
+		if (this.state.conditions.length > 1) {
+			// A power cut may have taken a try off the record, and left its files.
+			removeTree(assignment.output);
+		}
+
 		const trial: RunningTrial = new RunningTrial(id, assignment, {
 			directory: this.directory,
 			bank: this.#bank,

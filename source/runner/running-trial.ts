@@ -44,6 +44,7 @@ export class RunningTrial implements ExecutionLink {
 	readonly #attachments: Attachment[] = [];
 	#startedAt = performance.now();
 	#notes: Notes | undefined;
+	#heardAt = performance.now();
 	#toolErrors = 0;
 	#lastToolCall = '';
 	#hasEnded = false;
@@ -201,14 +202,14 @@ export class RunningTrial implements ExecutionLink {
 	}
 
 	#timeoutFault(timeoutMs: number): Fault {
-		const {doing, heardAt} = this.activity;
+		const {doing} = this.activity;
 		const limit = formatDuration(timeoutMs);
 		if (this.stage === 'setup') {
 			return {kind: 'boot', cause: 'harness', message: `Setup ran past ${limit}, at: ${doing.text}`};
 		}
 
 		// A provider that has sent nothing for most of the trial has not let the subject try.
-		const isStalled = doing.kind === 'model' && Date.now() - heardAt > timeoutMs / 2;
+		const isStalled = doing.kind === 'model' && performance.now() - this.#heardAt > timeoutMs / 2;
 		return {kind: 'timeout', cause: isStalled ? 'provider' : 'subject', message: `Ran past ${limit}, at: ${doing.text}`};
 	}
 
@@ -244,6 +245,7 @@ export class RunningTrial implements ExecutionLink {
 		this.activity.pending = pending;
 		this.activity.streaming = redactText(streaming, this.host.secrets);
 		this.activity.heardAt = Date.now();
+		this.#heardAt = performance.now();
 		this.host.onActivity();
 	}
 }

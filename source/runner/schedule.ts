@@ -7,7 +7,7 @@ import {mayRedo, trialAt, type RunState} from '../results/state.js';
 export function * owedTrials(state: RunState): Generator<Slot, void> {
 	for (const slot of slotsInOrder(state.plan)) {
 		const trial = trialAt(state, slot);
-		if (!trial || mayRedo(trial)) {
+		if (!trial || mayRedo(state, trial)) {
 			yield slot;
 		}
 	}

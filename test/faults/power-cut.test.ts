@@ -3,8 +3,9 @@ import path from 'node:path';
 import {mock} from 'node:test';
 import test from 'ava';
 import {JournalWriter} from '../../source/journal/writer.js';
-import {readJsonLines, temporaryFolder} from '../helpers/bench.js';
+import {makeBench, readJsonLines, temporaryFolder} from '../helpers/bench.js';
 import {heldBench} from '../helpers/live-bench.js';
+import {startProvider} from '../helpers/provider.js';
 import {until} from '../helpers/wait.js';
 
 const event = {type: 'budget-spent', at: 1} as const;
@@ -37,6 +38,21 @@ test('while a run goes on, its journal reaches the disk, and so does each folder
 	await until(() => folders.every(folder => readJsonLines(log).some(({what}) => what === folder)));
 	bench.release();
 	t.is((await running).exitCode, 0);
+});
+
+test('under a total, no call is sent before its reservation is on the disk', async t => {
+	const log = path.join(temporaryFolder(t), 'syncs');
+	const onDisk: number[] = [];
+	const provider = await startProvider(t, () => {
+		const kept = fs.readFileSync(bench.runFile('journal.jsonl')).subarray(0, Math.max(0, ...readJsonLines(log).map(({size = 0}) => size)));
+		onDisk.push(String(kept).split('"call-reserved"').length - 1);
+		return {text: 'Done.'};
+	});
+	const bench = makeBench(t, {config: provider.config('trials: 12, budget: {total: 100}'), env: {NODE_OPTIONS: `--require=${log}.cjs`}});
+	fs.writeFileSync(log, '');
+	fs.writeFileSync(`${log}.cjs`, syncSpy(log));
+	t.like(await bench.run('--sandbox', 'none'), {coverage: {completed: 12}});
+	t.deepEqual(onDisk.filter((reservations, index) => reservations <= index), []);
 });
 
 function writerWithFakes(t, outcome?: Error) {

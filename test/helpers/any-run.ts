@@ -19,7 +19,7 @@ const pick = (items, choice) => items.length > 0 ? items[choice % items.length] 
 /** Each gives an event that a runner could write in this state, if there is one. */
 const moves = [
 	(state, choice) => {
-		const slot = pick([...slotsInOrder(state.plan)].filter(slot => !trialAt(state, slot) || mayRedo(trialAt(state, slot))), choice);
+		const slot = pick([...slotsInOrder(state.plan)].filter(slot => !trialAt(state, slot) || mayRedo(state, trialAt(state, slot))), choice);
 		return slot && {type: 'trial-started', trial: trialId(slot)};
 	},
 	(state, choice) => state.running.size > 0 && {

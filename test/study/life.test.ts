@@ -114,6 +114,14 @@ test('a stop rule ends the run at once: its trial leaves its evidence, no trial 
 	t.regex((await study.cli('run', '--resume')).stderr, /ended by the stop rule "a leak"/);
 });
 
+test('a resume redoes an excluded fault, and never one that counts against the subject', async t => {
+	const study = await frozenStudy(t, {protocol: {exclusions: '[\'expect\']'}, body: 'if (process.env.DOWN && n === 0) throw new Error(\'down\'); if (n === 1) expect(process.env.DOWN).toBeUndefined();'});
+	study.env.DOWN = '1';
+	t.like((await study.run()).study, {decision: 'reject', cells: [{passed: 4, eligible: 6, excluded: 2}]});
+	delete study.env.DOWN;
+	t.like((await study.run('--resume')).study, {decision: 'reject', cells: [{passed: 6, eligible: 8, rules: [{faults: 2}]}]});
+});
+
 test('an abort by hand counts against the subject and is a deviation, as a resume is', async t => {
 	const study = await frozenStudy(t, {body: 'if (n === 0 && attempt === 1) await new Promise(resolve => setTimeout(resolve, 600_000));'});
 	const running = study.run();

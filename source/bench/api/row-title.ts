@@ -1,4 +1,13 @@
-const shown = (value: unknown): string => typeof value === 'string' ? value : JSON.stringify(value) ?? '';
+import {format} from 'node:util';
+
+function shown(value: unknown): string {
+	try {
+		return typeof value === 'string' ? value : JSON.stringify(value) ?? '';
+	} catch {
+		// A BigInt, or a cycle.
+		return typeof value === 'bigint' ? String(value) : format(value).replaceAll(/\s+/g, ' ');
+	}
+}
 
 /** Fills in `$key` and `$key.path` from an object, `%s` and its like from a value or an array, and `%#` with the index. */
 export function titleForRow(title: string, row: unknown, index: number): string {

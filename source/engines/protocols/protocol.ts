@@ -52,7 +52,7 @@ export const defaultToolUses = 10;
 
 /** A count from the wire, if it can be one. */
 export function countOf(value: unknown): number | undefined {
-	return typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : undefined;
+	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 }
 
 export function textOf(value: unknown): string {

@@ -1,5 +1,6 @@
 import type {Plan} from '../../plan/plan.js';
 import type {LoggedRun, PlainProtocol} from '../../plan/study.js';
+import {slotOf} from '../../plan/trial-id.js';
 import type {RunState} from '../../results/state.js';
 import {decisionOf} from '../../results/verdict/decision.js';
 import {deviationsOf, tallyOf, type Tally} from '../../results/verdict/tally.js';
@@ -38,7 +39,10 @@ export function decisionParts(state: RunState): Part[] {
 		{title, lines: [safeLine(study.protocol.decision), ...context]},
 		...(decision?.cells ?? []).map(({cell, verdict, rules}) => ({
 			title: `${safeLine(plan.cells[cell]!.id)}: ${verdictMark(verdict)}`,
-			lines: rules.map(result => `${verdictMark(result.verdict, ruleText(plan, result.rule))}; found ${findingText(plan, result)}.`),
+			lines: [
+				...(state.stop && slotOf(state.stop.trial, plan)!.cell === cell ? [verdictMark('reject', `it met the stop rule "${safeLine(state.stop.rule)}".`)] : []),
+				...rules.map(result => `${verdictMark(result.verdict, ruleText(plan, result.rule))}; found ${findingText(plan, result)}.`),
+			],
 		})),
 		...countParts(state),
 		...(deviations.length > 0 ? [{title: 'Deviations', lines: deviations.map(line => safeLine(line))}] : []),

@@ -17,7 +17,7 @@ export const verdictMark = (verdict: StudyVerdict, text: string = verdict): stri
 /** Not rounded to the usual three figures, at which a near miss would read as its own limit. */
 function exact(measure: Measure, value: number, isDifference: boolean): string {
 	const sign = isDifference && value > 0 ? '+' : '';
-	return measure.type === 'boolean' ? `${sign}${Number((value * 100).toFixed(2))}${isDifference ? ' points' : '%'}` : sign + String(Number(value.toPrecision(5)));
+	return measure.type === 'boolean' ? `${sign}${Number((value * 100).toFixed(2))}${isDifference ? ' points' : '%'}` : sign + String(Number(value.toPrecision(4)));
 }
 
 const measureOf = ({measures}: Plan, rule: AcceptanceRule): Measure => measures.find(({name}) => name === measureOfRule(rule))!;
@@ -33,10 +33,11 @@ export function ruleText(plan: Plan, rule: AcceptanceRule): string {
 	return safeLine('against' in rule ? `${measure.name}: difference from ${rule.against} ${limit}` : `${measure.name}: mean ${limit}`);
 }
 
-export function findingText(plan: Plan, {rule, value, interval, eligible, unknown}: RuleResult): string {
+export function findingText(plan: Plan, {rule, value, interval, eligible, unknown, faults}: RuleResult): string {
 	const shown = (number: number): string => exact(measureOf(plan, rule), number, 'against' in rule);
 	const estimate = value === null ? 'no value' : `${shown(value)} (${interval ? `95% interval ${interval.map(end => shown(end)).join(' to ')}` : 'too few for an interval'})`;
-	return `${'count' in rule ? Number(value!.toPrecision(12)) : estimate} in ${plural(eligible, 'trial')}${unknown > 0 ? `, and ${unknown} unknown` : ''}`;
+	const charged = faults > 0 ? `, counting ${plural(faults, 'fault')} at the worst` : '';
+	return `${'count' in rule ? Number(value!.toPrecision(12)) : estimate} in ${plural(eligible, 'trial')}${charged}${unknown > 0 ? `, and ${unknown} unknown` : ''}`;
 }
 
 export function stopRuleText({name, measure, is, above, below, fault}: StopRule): string {

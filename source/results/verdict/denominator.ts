@@ -1,6 +1,13 @@
 import {passes, worstValue, type Observation} from '../../plan/measures.js';
 import type {Measure} from '../../plan/plan.js';
+import {isDecisive} from '../../plan/study-rules.js';
 import type {RunState, Try} from '../state.js';
+
+/** A confirmatory run's decision has counted this fault as a result. */
+export function isHeldAgainstSubject(state: RunState, attempt: Try): boolean {
+	const {study, measures} = state.plan;
+	return study?.phase === 'confirmatory' && measures.some(measure => isDecisive(study.protocol, measure.name) && typeof standingOfFault(state, measure, attempt) === 'object');
+}
 
 /** How a faulted trial stands in a study: with a value that counts, or out of the denominator, or not yet known. */
 export function standingOfFault(state: RunState, measure: Measure, {fault, observations}: Try): {value: Observation} | 'excluded' | 'unknown' {

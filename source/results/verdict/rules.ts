@@ -3,13 +3,14 @@ import {measureOfRule} from '../../plan/study-rules.js';
 import type {AcceptanceRule} from '../../plan/study.js';
 import {numberDifference, rateDifference} from '../difference.js';
 import {rangeOf, summarizeMeasure, valuesByTask} from '../measure-summary.js';
-import type {RunState} from '../state.js';
+import {trialsOf, type RunState} from '../state.js';
 import {sum, type Interval} from '../statistics.js';
+import {standingOfFault} from './denominator.js';
 
 export type StudyVerdict = 'accept' | 'reject' | 'inconclusive';
 
-/** `value` is the count, the mean or the difference. `unknown` counts the trials that have no value yet, and are not excluded. */
-export type RuleResult = {rule: AcceptanceRule; verdict: StudyVerdict; value: number | null; interval: Interval | null; eligible: number; unknown: number};
+/** `value` is the count, the mean or the difference. `unknown` counts the trials that have no value yet, and are not excluded; `faults`, the eligible ones that are faults. */
+export type RuleResult = {rule: AcceptanceRule; verdict: StudyVerdict; value: number | null; interval: Interval | null; eligible: number; unknown: number; faults: number};
 
 // Fewer tasks than this agree by chance more than one time in twenty, and an interval of no width would then be false.
 const fewestAgreeing = 6;
@@ -29,6 +30,7 @@ export function testRule(state: RunState, cell: number, rule: AcceptanceRule): R
 	};
 
 	const {values, eligible, excluded, unknown} = sideOf(cell);
+	const faults = trialsOf(state, cell).filter(({latest}) => latest.fault && typeof standingOfFault(state, measure, latest) === 'object').length;
 	if ('count' in rule) {
 		const value = sum(values.flat());
 		const reach = unknown + excluded === 0 ? value : value + ((unknown + excluded) * (rangeOf(measure)?.[1] ?? Number.POSITIVE_INFINITY));
@@ -36,7 +38,7 @@ export function testRule(state: RunState, cell: number, rule: AcceptanceRule): R
 			? [value <= rule.atMost! + slack, value > rule.atMost! + slack]
 			: [value >= rule.atLeast - slack, reach < rule.atLeast - slack];
 		return {
-			rule, verdict: verdictFrom(holds && unknown === 0 && eligible > 0, fails), value, interval: null, eligible, unknown,
+			rule, verdict: verdictFrom(holds && unknown === 0 && eligible > 0, fails), value, interval: null, eligible, unknown, faults,
 		};
 	}
 
@@ -47,7 +49,7 @@ export function testRule(state: RunState, cell: number, rule: AcceptanceRule): R
 	const [low, high] = isSound ? interval : [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
 	const verdict = rule.above === undefined ? verdictFrom(high < rule.below! - slack, low >= rule.below!) : verdictFrom(low > rule.above + slack, high <= rule.above);
 	return {
-		rule, verdict, value, interval, eligible, unknown: missing,
+		rule, verdict, value, interval, eligible, unknown: missing, faults,
 	};
 }
 
