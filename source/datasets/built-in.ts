@@ -6,7 +6,12 @@ import type {Evaluator, Loader, Scenario} from './types.js';
 /** The two halves of a dataset. */
 export type Dataset = {loader: Loader; evaluator: Evaluator};
 
-export type DatasetCode = Dataset & {converse?: Converse; needsJudge?: (scenario: Scenario) => boolean};
+export type DatasetCode = Dataset & {
+	converse?: Converse;
+	needsJudge?: (scenario: Scenario) => boolean;
+	/** What an agent is told of an id that gives its answer away. */
+	shownId?: (id: string) => string;
+};
 
 type BuiltIn = {
 	load: () => Promise<DatasetCode>;

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type {Scenario, Turn} from './types.js';
 
 const isText = (value: unknown): value is string => typeof value === 'string';
@@ -13,6 +14,8 @@ const rules: Array<[field: keyof Scenario, expected: string, test: (value: unkno
 	['categories', 'a list of texts', value => isOptional(value, isTexts)],
 	['evidence', 'a list of texts', value => isOptional(value, isTexts)],
 	['attachments', 'a list of paths', value => isOptional(value, isTexts)],
+	// A workspace gets them side by side.
+	['attachments', 'files with different names', value => isOptional(value, given => new Set((given as string[]).map(file => path.basename(file))).size === (given as string[]).length)],
 	['resources', 'an object of paths', value => isOptional(value, given => isTexts(Object.values(given ?? {})))],
 ];
 

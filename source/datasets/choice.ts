@@ -64,15 +64,15 @@ function nameOrFile(text: string): Pick<DatasetConfig, 'name' | 'file'> {
 export function chooseDataset({dataset: given, providers}: Config, flags: DatasetFlags): DatasetChoice {
 	const written: DatasetConfig = typeof given === 'string' ? nameOrFile(given) : {...given, name: given?.name && builtInNamed(given.name)};
 	const named = flags.dataset === undefined ? undefined : nameOrFile(flags.dataset);
-	// Another dataset has no use for this one's file or code.
-	const {name, file, loader, evaluator}: DatasetConfig = named && (named.file ?? named.name !== written.name) ? named : written;
+	// Another dataset has no use for this one's file, code or limit.
+	const {name, file, loader, evaluator, limit}: DatasetConfig = named && (named.file ?? named.name !== written.name) ? named : written;
 	const engineOf = (model: Engine | string | undefined): Engine | undefined => model === undefined ? undefined : providerOrEngine(model, providers);
 	return {
 		name,
 		file: flags.dataFile ?? file,
 		loader,
 		evaluator,
-		limit: written.limit,
+		limit,
 		memory: written.memory,
 		engines: {judge: engineOf(flags.judge ?? written.judge), user: engineOf(flags.userModel ?? written.user), embeddings: engineOf(flags.embeddingModel ?? written.memory?.embeddings)},
 	};

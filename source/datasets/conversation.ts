@@ -8,5 +8,8 @@ export type Speaker =
 	| {type: 'model'; model: Model; options: Pick<AgentOptions, 'system' | 'temperature' | 'maxTokens' | 'reasoningEffort'>}
 	| {type: 'function'; ask: (prompt: string, dialogue: Dialogue) => Promise<Reply>};
 
+/** A response, and why the agent stopped where it was not done. */
+export type Played = Response & {stopReason?: Reply['stopReason']};
+
 /** Plays out a scenario that is a conversation with a simulated user. Both models already have their default temperature. */
-export type Converse = (scenario: Scenario, parties: {agent: Speaker; user: Model; link: TrialLink}) => Promise<Response>;
+export type Converse = (scenario: Scenario, parties: {agent: Speaker; user: Model; link: TrialLink}) => Promise<Played>;

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import {builtinAgent} from '../agents/builtin-agent.js';
 import type {AgentOptions} from '../agents/define.js';
@@ -12,6 +11,7 @@ import {raise, TrialFault} from '../trial/fault.js';
 import {workerExecutor} from '../workers/executor.js';
 import type {Runtime} from '../workers/source.js';
 import type {CellJob, TrialJob} from '../workers/trial-host.js';
+import {isFile} from './attachments.js';
 import type {DatasetCode} from './built-in.js';
 import type {DescribedDataset} from './choice.js';
 import type {Memory} from './memory/types.js';
@@ -26,6 +26,8 @@ export type MemoryMode = 'full' | 'off' | 'on';
 /** How one cell's trials are run. `agent` is set where they need nothing but this process. */
 export type CellSetup = {job: CellJob; memory: MemoryMode; hasWorkspace: boolean; agent?: AgentOptions};
 
+type Posed = Pick<ScenarioJob, 'scenario' | 'prompt' | 'shownId'>;
+
 export type DatasetRun = {
 	name: string | undefined;
 	code: DatasetCode;
@@ -34,10 +36,11 @@ export type DatasetRun = {
 	measures: Measure[];
 	engines: DescribedDataset['engines'];
 	isDeterministic: boolean;
+	hasOwnEvaluator: boolean;
 	recalledTurns: number;
 	memory?: Memory;
 	/** For the trials that go to a worker. */
-	job: Omit<ScenarioJob, keyof TrialJob | 'scenario' | 'prompt'>;
+	job: Omit<ScenarioJob, keyof TrialJob | keyof Posed>;
 	template?: string;
 };
 
@@ -48,7 +51,7 @@ const engineOf = (spec: EngineSpec | undefined): Engine | undefined => spec && {
 
 /** Poses each scenario here, then has it answered here or, where the author's code or a sandbox is needed, in a worker. */
 export function datasetExecutor(run: DatasetRun, runtime: Runtime): Executor {
-	const posed = new WeakMap<Assignment, Pick<ScenarioJob, 'scenario' | 'prompt'>>();
+	const posed = new WeakMap<Assignment, Posed>();
 	const workers = workerExecutor({
 		measures: run.measures,
 		jobFor: assignment => ({name: 'scenario', template: run.template, input: {...run.job, ...run.cells.get(assignment.cell.id)!.job, ...posed.get(assignment)}}),
@@ -69,7 +72,7 @@ export function datasetExecutor(run: DatasetRun, runtime: Runtime): Executor {
 				}
 
 				if (!setup.agent) {
-					posed.set(assignment, {scenario, prompt});
+					posed.set(assignment, {scenario, prompt, shownId: run.code.shownId?.(task.id) ?? task.id});
 					return await workers.execute(assignment, link);
 				}
 
@@ -79,7 +82,7 @@ export function datasetExecutor(run: DatasetRun, runtime: Runtime): Executor {
 						const model = connect(engineOf(cell.engine)!, scope);
 						return run.code.converse
 							? run.code.converse(scenario, {agent: {type: 'model', model, options: setup.agent!}, user: connect(engineOf(run.engines.user)!, scope), link})
-							: responseTo(await builtinAgent({system: instructionFor(run.name), ...setup.agent}, model, {link}).request(prompt));
+							: responseTo(await builtinAgent({...setup.agent, system: setup.agent!.system ?? instructionFor(run.name)}, model, {link}).request(prompt));
 					},
 				});
 			} catch (error) {
@@ -98,7 +101,7 @@ export function datasetExecutor(run: DatasetRun, runtime: Runtime): Executor {
 async function pose(run: DatasetRun, {memory, hasWorkspace}: CellSetup, scope: TrialScope): Promise<{scenario: Scenario; prompt: string}> {
 	const {history, ...scenario} = run.store.scenario(scope.task);
 	const {question, query = question, attachments = []} = scenario;
-	const missing = attachments.find(file => !fs.existsSync(file));
+	const missing = attachments.find(file => !isFile(file));
 	if (missing !== undefined) {
 		raise(scope.link, {kind: 'boot', cause: 'harness', message: `Its attachment ${path.basename(missing)} is not beside the data file.`});
 	}
@@ -115,7 +118,8 @@ async function pose(run: DatasetRun, {memory, hasWorkspace}: CellSetup, scope: T
 	}
 
 	return {
-		scenario,
+		// No built-in evaluator reads the history, which may be megabytes.
+		scenario: history && run.hasOwnEvaluator ? {...scenario, history: run.store.turns(history)} : scenario,
 		prompt: promptOf({
 			question, turns, isRecalled: memory === 'on', attachments, hasWorkspace,
 		}),

@@ -6,20 +6,24 @@ import {shownPath} from '../support/paths.js';
 import {builtIns} from './built-in.js';
 import type {DescribedDataset} from './choice.js';
 import {cachedDataFile} from './download/cache.js';
+import {sources} from './download/sources.js';
 
 /** The real path of a run's data file. */
 export function findDataFile({name, file}: DescribedDataset, root: string, environment: NodeJS.ProcessEnv): string {
 	if (file === undefined) {
 		const cached = name && cachedDataFile(name, environment);
 		if (!cached) {
-			throw new InputError(name ? `${name} has not been downloaded. Run "trialgrid download --dataset ${name}", or name its file with --data-file.` : 'The dataset needs a name or a file.');
+			throw new InputError(name ? `${name} has not been downloaded. Run "trialgrid download --dataset ${name}", or name its file with --data-file.` : 'The dataset needs a "name" or a "file" in the config, or --data-file.');
 		}
 
 		return cached;
 	}
 
-	const place = path.resolve(root, file);
-	const found = fs.statSync(place, {throwIfNoEntry: false});
+	const named = path.resolve(root, file);
+	// A folder stands for the file in it that has the official name.
+	const official = name && path.join(named, sources[name]!.dataFile);
+	const place = official && fs.existsSync(official) ? official : named;
+	const found = fs.existsSync(place) ? fs.statSync(place) : undefined;
 	if (!found?.isFile()) {
 		const mayBeName = name === undefined && path.extname(place) === '';
 		throw new InputError(found

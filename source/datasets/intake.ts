@@ -26,7 +26,9 @@ export type Intake = {
 	tasks: Task[];
 	/** Where each task's scenario begins in the spool, and then where the last ends. */
 	offsets: number[];
-	counts: {answers: number; histories: number; needingJudge: number};
+	/** By id, since a run may choose only some of the tasks. */
+	ids: {unanswered: string[]; withHistory: string[]; needingJudge: string[]};
+	attachments: Array<{id: string; files: string[]}>;
 	/** The attachments and resources. */
 	files: string[];
 };
@@ -41,7 +43,9 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 	const fileHashes = new Map<string, string>();
 	const tagLists = new Map<string, string[]>();
 	const lines = new Map<string, number | undefined>();
-	const intake: Omit<Intake, 'files'> = {tasks: [], offsets: [0], counts: {answers: 0, histories: 0, needingJudge: 0}};
+	const intake: Omit<Intake, 'files'> = {
+		tasks: [], offsets: [0], ids: {unanswered: [], withHistory: [], needingJudge: []}, attachments: [],
+	};
 
 	function storeHistory(history: Turn[]): StoredScenario['history'] {
 		const json = JSON.stringify(history);
@@ -62,9 +66,16 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 		};
 		intake.tasks.push({id, hash: hashOfText(shared + JSON.stringify(portable)), tags: remembered(tagLists, categories.join('\n'), () => [...new Set(categories)])});
 		intake.offsets.push(offset + length);
-		intake.counts.answers += Number(answer !== undefined);
-		intake.counts.histories += Number(kept !== undefined);
-		intake.counts.needingJudge += Number(needsJudge?.(scenario) ?? false);
+		const {unanswered, withHistory, needingJudge} = intake.ids;
+		for (const [ids, applies] of [[unanswered, answer === undefined], [withHistory, kept], [needingJudge, needsJudge?.(scenario)]] as const) {
+			if (applies) {
+				ids.push(id);
+			}
+		}
+
+		if (attachments) {
+			intake.attachments.push({id, files: attachments});
+		}
 	}
 
 	function problemWith(scenario: Scenario): string | undefined {
@@ -83,7 +94,7 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 		}
 
 		lines.set(scenario.id, scenario.line);
-		add(scenario);
+		add(withFilesFrom(path.dirname(file), scenario));
 		if (lines.size === most) {
 			break;
 		}
@@ -96,6 +107,18 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 	scenarios.flush();
 	histories.flush();
 	return {...intake, files: [...fileHashes.keys()]};
+}
+
+/** A relative path would otherwise depend on where the command was typed. */
+function withFilesFrom(folder: string, scenario: Scenario): Scenario {
+	const {attachments, resources} = scenario;
+	return attachments ?? resources
+		? {
+			...scenario,
+			attachments: attachments?.map(named => path.resolve(folder, named)),
+			resources: resources && Object.fromEntries(Object.entries(resources).map(([name, named]) => [name, path.resolve(folder, named)])),
+		}
+		: scenario;
 }
 
 type Store<Key, Value> = {get: (key: Key) => Value | undefined; set: (key: Key, value: Value) => unknown};

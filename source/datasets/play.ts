@@ -6,13 +6,14 @@ import {observationProblem} from '../plan/measures.js';
 import type {Measure} from '../plan/plan.js';
 import {raise} from '../trial/fault.js';
 import {faultAt} from '../trial/stages.js';
+import type {Played} from './conversation.js';
 import {answerIn} from './scoring/first-line.js';
-import type {Evaluator, Response, Scenario} from './types.js';
+import type {Evaluator, Scenario} from './types.js';
 
 export type Play = {
 	scenario: Scenario;
 	/** The agent's part. */
-	respond: () => Promise<Response & {stopReason?: Reply['stopReason']}>;
+	respond: () => Promise<Played>;
 	evaluator: Evaluator;
 	judge?: Engine;
 	measures: Measure[];
@@ -20,12 +21,15 @@ export type Play = {
 };
 
 const longestAnswer = 2000;
+// Some servers leave a model's reasoning in its text. It is no answer, and a judge would find every guess in it.
+const thoughts = /^\s*<think>[^]*?(?:<\/think>\s*|$)/;
 
 /** The models that are asked for temperature 0. A judge and a simulated user are held still whatever the subject does. */
 export const steadyRoles = (isDeterministic: boolean): TrialScope['steadyRoles'] => isDeterministic ? ['subject', 'judge', 'user'] : ['judge', 'user'];
 
-export function responseTo({text, stopReason}: Reply): Response & Pick<Reply, 'stopReason'> {
-	return {answer: answerIn(text), reply: text, stopReason};
+export function responseTo({text, stopReason}: Reply): Played {
+	const reply = text.replace(thoughts, '');
+	return {answer: answerIn(reply), reply, stopReason};
 }
 
 /** One trial of a scenario, in whichever process. */

@@ -1,11 +1,9 @@
-import {isUtf8} from 'node:buffer';
-import fs from 'node:fs';
 import path from 'node:path';
+import {textIn} from './attachments.js';
 import {builtIns} from './built-in.js';
 import type {Turn} from './types.js';
 
 const terse = 'Give the shortest answer that is complete, on one line, and nothing else: no explanation, no label and no Markdown.';
-const largestShownBytes = 1024 * 1024;
 
 export function instructionFor(name: string | undefined): string {
 	return [terse, name && builtIns[name]!.format].filter(Boolean).join(' ');
@@ -33,11 +31,5 @@ function attachmentText(file: string, hasWorkspace: boolean): string {
 	}
 
 	const text = textIn(file);
-	return text === undefined ? `The attached file ${name} is not text, and cannot be shown.` : `The attached file ${name}:\n${text}`;
-}
-
-/** Nothing where a model with no tools cannot be shown the file. */
-export function textIn(file: string): string | undefined {
-	const bytes = fs.statSync(file).size > largestShownBytes ? undefined : fs.readFileSync(file);
-	return bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
+	return text === undefined ? `The attached file ${name} cannot be shown as text.` : `The attached file ${name}:\n${text}`;
 }

@@ -19,9 +19,9 @@ export type Scenario = {
 	history?: Turn[];
 	/** The ids of the turns that hold the answer. */
 	evidence?: string[];
-	/** Files that come with the question, by absolute path. */
+	/** Files that come with the question. A relative path is from the data file's folder. */
 	attachments?: string[];
-	/** Files that the evaluator reads, by a name and their absolute path. Their content counts in the task's hash. */
+	/** Files that the evaluator reads, by a name and their path. Their content counts in the task's hash. */
 	resources?: Record<string, string>;
 	/** Anything else that the evaluator needs. */
 	data?: unknown;
@@ -40,7 +40,7 @@ export type Exchange =
 export type Response = {
 	/** The reply's first line, without its Markdown. */
 	answer: string;
-	/** The reply as it came. */
+	/** The whole reply, less any <think> block that opens it. */
 	reply: string;
 	/** Of a dataset that is a conversation. `isCutShort` where it met a limit, and the user never ended it. */
 	conversation?: {exchanges: Exchange[]; isCutShort: boolean};

@@ -1,7 +1,8 @@
 import type {EngineSpec} from '../plan/plan.js';
 import {raise} from '../trial/fault.js';
+import {callConceding} from './concessions.js';
 import type {Conversation, Model} from './conversation.js';
-import {ownFailing, refusesTemperature} from './failure.js';
+import {ownFailing} from './failure.js';
 import {request} from './http.js';
 import type {Exchange} from './meter.js';
 import {chatProtocol} from './protocols/chat.js';
@@ -10,9 +11,6 @@ import {messagesProtocol} from './protocols/messages.js';
 import {accessTo, missingKeyMessage} from './providers.js';
 import {callWithRetries, providerFault} from './retries.js';
 import type {TrialScope} from './scope.js';
-
-// Which models take no temperature changes too often for a list. A refusal costs nothing.
-const takingNoTemperature = new Set<string>();
 
 export function hostedModel(engine: EngineSpec, {meter, link, environment, signal, steadyRoles}: TrialScope): Model {
 	const access = accessTo(engine, environment)!;
@@ -28,14 +26,10 @@ export function hostedModel(engine: EngineSpec, {meter, link, environment, signa
 		engine, role: conversation.role, protocol, body: protocol.buildRequest(conversation, engine), send: async body => request(url, headers, JSON.stringify(body), signal), unwanted: signal,
 	}, meter, link);
 	return async conversation => {
-		const kind = `${url} ${engine.model} ${conversation.reasoningEffort}`;
-		const isSteadied = conversation.temperature === undefined && steadyRoles?.includes(conversation.role) === true && !takingNoTemperature.has(kind);
-		let exchange = await call(isSteadied ? {...conversation, temperature: 0} : conversation);
-		if (isSteadied && exchange.type === 'failed' && refusesTemperature(exchange.failure)) {
-			takingNoTemperature.add(kind);
-			exchange = await call(conversation);
-		}
-
+		const isSteadied = conversation.temperature === undefined && steadyRoles?.includes(conversation.role) === true;
+		const exchange = await callConceding(conversation, {
+			call, link, isSteadied, model: engine.model, kind: `${url} ${engine.model} ${conversation.reasoningEffort}`,
+		});
 		return exchange.type === 'replied' ? exchange.reply : ownFailing(exchange.failure) ?? raise(link, providerFault(engine.model, exchange.failure));
 	};
 }

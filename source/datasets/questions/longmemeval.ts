@@ -26,6 +26,8 @@ export const loader: Loader = async function * (file) {
 	}
 };
 
+export const shownId = (id: string): string => id.replaceAll('_abs', '');
+
 export const evaluator: Evaluator = judgedEvaluator({
 	description: 'Judged accuracy, by the official LongMemEval criteria',
 	caveat: 'not comparable with published LongMemEval numbers, which are judged',

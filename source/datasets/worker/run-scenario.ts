@@ -28,6 +28,8 @@ import {openConfig, type ConfigJob} from './open-config.js';
 export type ScenarioJob = TrialJob & ConfigJob & {
 	scenario: Scenario;
 	prompt: string;
+	/** The task's id as the agent is told it. */
+	shownId: string;
 	isDeterministic: boolean;
 	needsNewWorkers: boolean;
 	user?: EngineSpec;
@@ -35,8 +37,7 @@ export type ScenarioJob = TrialJob & ConfigJob & {
 
 /** One trial of a scenario that needs the author's code or a sandbox. */
 export async function runScenario(job: ScenarioJob, link: TrialLink): Promise<JobResult> {
-	// The id of a question that has no answer says so.
-	const host = new TrialHost({...job, task: job.task.replace(/_abs$/, '')}, link, error => {
+	const host = new TrialHost({...job, task: job.shownId}, link, error => {
 		const place = job.bundle && placeOfError(error, job.bundle);
 		return {kind: 'process', message: `${place ? `${path.relative(job.root, place)}: ` : ''}${describeError(error)}`};
 	});
@@ -88,7 +89,7 @@ async function play(job: ScenarioJob, host: TrialHost): Promise<boolean> {
 /** Only the built-in agent has a place for instructions apart from the question. */
 async function ask(agent: AgentDefinition, instruction: string, prompt: string, scope: AgentScope): Promise<Reply> {
 	const isBuiltIn = agent.type === 'builtin';
-	const subject = createSubject(async () => bootAgent(isBuiltIn ? {system: instruction, workspaceTools: [], ...agent} : agent, scope), scope);
+	const subject = createSubject(async () => bootAgent(isBuiltIn ? {...agent, system: agent.system ?? instruction, workspaceTools: agent.workspaceTools ?? []} : agent, scope), scope);
 	return subject.agent.request(isBuiltIn ? prompt : `${prompt}\n\n${instruction}`);
 }
 

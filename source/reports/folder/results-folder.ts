@@ -8,10 +8,9 @@ import {
 } from '../formats/markdown-nodes.js';
 import {resultMarkdown} from '../formats/markdown.js';
 import {caveats} from '../sections/small-print.js';
+import {comparisonFacts, comparisonTable} from './comparison-text.js';
 import {cellResults, memoryComparison, type MemoryComparison} from './results-json.js';
-import {
-	decimals, resultsFacts, resultsTables, type SavedResults,
-} from './results-text.js';
+import {resultsFacts, resultsTables, type SavedResults} from './results-text.js';
 
 /** A results folder's files, by their path in it. A lone cell's lie at the top, and any other's in a folder of its own. */
 export function * resultsFolder(state: RunState, notes: Map<string, Notes | undefined>): Generator<[file: string, content: string]> {
@@ -24,11 +23,12 @@ export function * resultsFolder(state: RunState, notes: Map<string, Notes | unde
 		folders.set(pair.off, path.join(folder, 'memory-off')).set(pair.on, path.join(folder, 'memory-on'));
 		return {folder, pair, comparison: memoryComparison(state, pair)};
 	});
+	const smallPrint = caveats(state).map(note => cells.length > 1 ? `Of the whole run: ${note}` : note);
 	for (const [cell, {id}] of cells.entries()) {
 		const folder = folders.get(cell) ?? (cells.length > 1 ? folderFor(id) : '');
 		const results = cellResults(state, cell, notes);
 		yield [path.join(folder, 'results.json'), safeJson(results) + '\n'];
-		yield [path.join(folder, 'summary.md'), summaryMarkdown(results, caveats(state))];
+		yield [path.join(folder, 'summary.md'), summaryMarkdown(results, smallPrint)];
 	}
 
 	for (const {folder, comparison} of comparisons) {
@@ -36,7 +36,7 @@ export function * resultsFolder(state: RunState, notes: Map<string, Notes | unde
 	}
 
 	if (cells.length > 1) {
-		yield ['summary.md', [resultMarkdown(state), ...comparisons.map(({pair, comparison}) => comparisonTable(comparison, pairs.length > 1 ? pair.name : ''))].join('\n')];
+		yield ['summary.md', [resultMarkdown(state), ...comparisons.map(({pair, comparison}) => comparisonMarkdown(comparison, pairs.length > 1 ? pair.name : ''))].join('\n')];
 	}
 }
 
@@ -64,16 +64,10 @@ function summaryMarkdown(results: SavedResults, notes: string[]): string {
 	], {isAligned: false});
 }
 
-function comparisonTable({deltas, aggregate_delta: overall, interval, verdict}: MemoryComparison, name: string): string {
-	const change = (value: number | null): string => (value !== null && value >= 0 ? '+' : '') + decimals(value);
+function comparisonMarkdown(comparison: MemoryComparison, name: string): string {
 	return documentOf([
 		heading(2, `Baseline Comparison (Memory On vs Off)${name && `: ${name}`}`),
-		...paragraph(`Aggregate delta: ${change(overall)}${interval ? ` (95% interval ${interval.map(end => change(end)).join(' to ')})` : ''}: ${verdict}.`),
-		table([
-			{title: 'scenario_id', cells: deltas.map(row => row.scenario_id)},
-			{title: 'memory_on', cells: deltas.map(row => decimals(row.score_with_memory)), align: 'right'},
-			{title: 'memory_off', cells: deltas.map(row => decimals(row.score_without_memory)), align: 'right'},
-			{title: 'delta', cells: deltas.map(row => change(row.delta)), align: 'right'},
-		]),
+		...comparisonFacts(comparison).flatMap(fact => paragraph(fact)),
+		table(comparisonTable(comparison)),
 	], {isAligned: false});
 }

@@ -9,14 +9,28 @@ const range = z.tuple([z.number(), z.number()]).nullish();
 export const savedResultsSchema = z.looseObject({
 	dataset: z.string(),
 	model: z.string(),
+	memory: z.string().nullish(),
 	run_id: z.string(),
 	started_at: z.string(),
 	finished_at: z.string(),
 	status: z.string(),
 	metric: z.object({name: z.string(), description: z.string().nullable()}).nullish(),
 	aggregate: z.looseObject({
-		total: z.number(), expected: z.number().optional(), scored: z.number().optional(), mean_score: figure, median_score: figure, stddev: figure, interval: range, bounds: range, exact_match: z.number(), error_count: z.number(),
+		total: z.number(),
+		expected: z.number().optional(),
+		scored: z.number().optional(),
+		mean_score: figure,
+		median_score: figure,
+		stddev: figure,
+		interval: range,
+		bounds: range,
+		exact_match: z.number(),
+		passed: figure.optional(),
+		error_count: z.number(),
 	}),
+	measures: z.record(z.string(), z.object({
+		n: z.number(), mean: figure, k: z.number().optional(), passHatK: z.number().optional(),
+	})).optional(),
 	categories: z.record(z.string(), z.looseObject({
 		n: z.number(), missing: z.number(), mean: figure, bounds: range,
 	})).optional(),
@@ -28,14 +42,18 @@ export const savedResultsSchema = z.looseObject({
 
 export type SavedResults = z.infer<typeof savedResultsSchema>;
 
+const matchMetrics = new Set<string | undefined>(['exactMatch', 'correct', 'f1']);
+
 export const decimals = (value: number | null): string => value?.toFixed(4) ?? '–';
 
 const rangeText = (ends: [number, number]): string => ends.map(end => decimals(end)).join(' to ');
 
-export function resultsFacts({model, run_id, status, started_at, finished_at, metric, aggregate, mean_of_categories}: SavedResults): string[] {
-	const {total, expected = total, scored = total, mean_score, median_score, stddev, interval, bounds, exact_match, error_count} = aggregate;
+export function resultsFacts(results: SavedResults): string[] {
+	const {model, memory, run_id, status, started_at, finished_at, metric, aggregate, mean_of_categories} = results;
+	const {total, expected = total, scored = total, mean_score, median_score, stddev, interval, bounds, error_count} = aggregate;
 	return [
 		`Model: ${model}`,
+		memory && `Memory: ${memory}`,
 		`Run ID: ${run_id}`,
 		`Status: ${status}`,
 		`Started: ${started_at}`,
@@ -45,9 +63,21 @@ export function resultsFacts({model, run_id, status, started_at, finished_at, me
 		`Scored: ${scored} of ${expected}${bounds && scored < expected ? `; with the rest, the mean lies from ${rangeText(bounds)}` : ''}`,
 		interval && `95% interval: ${rangeText(interval)}`,
 		mean_of_categories && `Mean of the types: ${decimals(mean_of_categories.mean)}`,
-		`Exact match: ${exact_match}/${scored}`,
+		...scoreFacts(results),
 		`Errors: ${error_count}`,
 	].filter(fact => typeof fact === 'string').map(fact => safeLine(fact));
+}
+
+function scoreFacts({metric, measures = {}, aggregate: {total, scored = total, exact_match, passed}}: SavedResults): Array<string | false> {
+	const {k = 1, passHatK = null} = (metric && measures[metric.name]) ?? {};
+	// The field counts scores of 1, which for a judge or a reward is no exact match.
+	const isMatch = metric === undefined || matchMetrics.has(metric?.name);
+	return [
+		isMatch && `Exact match: ${exact_match}/${scored}`,
+		typeof passed === 'number' && `Passed: ${passed}/${scored}`,
+		k > 1 && `pass^${k}: ${decimals(passHatK)}`,
+		...Object.entries(measures).filter(([name, {mean}]) => name !== metric?.name && mean !== null).map(([name, {mean, n}]) => `Mean ${name}: ${decimals(mean)} of ${n}`),
+	];
 }
 
 /** The categories' table, where there are any, and the scenarios'. */

@@ -26,7 +26,8 @@ export async function openPostgres(url: string): Promise<Store> {
 			await server.column(sql);
 		} catch (error) {
 			await server.close();
-			throw new InputError(`${problem}: ${messageOf(error)}`);
+			const lacksPassword = messageOf(error).includes('client password must be');
+			throw new InputError(`${problem}: ${lacksPassword ? 'it asks for a password. A run never stores one, so give it in the URL (again, on a resume) or in PGPASSWORD.' : messageOf(error)}`);
 		}
 	}
 

@@ -1,6 +1,5 @@
 import {readText} from '../../../support/read-text.js';
-import type {Converse} from '../../conversation.js';
-import type {Response} from '../../types.js';
+import type {Converse, Played} from '../../conversation.js';
 import type {Domain} from '../domain.js';
 import {partsOf} from '../task.js';
 import {Episode} from './episode.js';
@@ -19,7 +18,7 @@ export function converseFor({open, tools}: Domain): Converse {
 		const agentTurn = agent.type === 'model' ? modelAgent(agent, system, tools, episode) : functionAgent(agent, system, tools, episode);
 		const userTurn = simulatedUser(user, userPrompt(task.user_scenario), link);
 		let reply = greeting;
-		const response = (isCutShort: boolean): Response => ({answer: reply.trim().split('\n', 1)[0]!, reply, conversation: {exchanges: episode.exchanges, isCutShort}});
+		const response = (isCutShort: boolean): Played => ({answer: reply.trim().split('\n', 1)[0]!, reply, conversation: {exchanges: episode.exchanges, isCutShort}});
 
 		link.record({kind: 'system', text: system});
 		link.record({kind: 'note', topic: 'greeting', text: greeting});
@@ -43,6 +42,6 @@ export function converseFor({open, tools}: Domain): Converse {
 		}
 
 		link.record({kind: 'note', topic: 'limit', text: `The conversation was cut short ${episode.limitMet ? `at ${episode.limitMet}` : 'when the agent gave no message'}.`});
-		return response(true);
+		return {...response(true), stopReason: episode.limitMet ? 'max-turns' : episode.stopReason};
 	};
 }

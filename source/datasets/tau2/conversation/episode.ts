@@ -1,3 +1,4 @@
+import type {Reply} from '../../../agents/define.js';
 import type {ToolResult} from '../../../agents/toolbox.js';
 import type {ToolCall} from '../../../journal/transcript.js';
 import type {TrialLink} from '../../../trial/link.js';
@@ -14,6 +15,8 @@ export type AgentTurn = (prompt: string) => Promise<string | undefined>;
 /** What has happened in one conversation. A step is, officially, a message of either party, or the results of one message's tool calls. */
 export class Episode {
 	readonly exchanges: Exchange[] = [];
+	/** Why the agent's last reply ended. */
+	stopReason: Reply['stopReason'] = 'done';
 	#steps = 0;
 	#toolErrors = 0;
 

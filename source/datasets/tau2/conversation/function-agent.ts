@@ -27,6 +27,7 @@ export function functionAgent({ask}: Extract<Speaker, {type: 'function'}>, syste
 		const {text, stopReason} = await ask(prompt, {system, messages: structuredClone(messages), tools}).finally(() => {
 			isItsTurn = false;
 		});
+		episode.stopReason = stopReason;
 		messages.push({role: 'user', text: prompt}, {role: 'assistant', text});
 		return !episode.limitMet && (stopReason === 'done' || stopReason === 'length') ? text : undefined;
 	};

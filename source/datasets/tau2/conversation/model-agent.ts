@@ -12,6 +12,7 @@ export function modelAgent({model, options}: Extract<Speaker, {type: 'model'}>, 
 			const {text, toolCalls: asked, stop, carried} = await model({
 				role: 'subject', system, messages: [...messages], tools, temperature, maxTokens, reasoningEffort,
 			});
+			episode.stopReason = stop;
 			// A message that ran out of tokens is still delivered, but a call that did is not one to run.
 			if (stop !== 'done' && (stop !== 'length' || asked.length > 0)) {
 				return undefined;
