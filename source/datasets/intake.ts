@@ -87,7 +87,7 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 		return lines.size < limits.trialsInRun ? problem : `There are more than ${plural(limits.trialsInRun, 'scenario')}, which is the limit. Take some with --limit.`;
 	}
 
-	for await (const scenario of loader(file)) {
+	for await (const scenario of await scenariosFrom(loader, file)) {
 		const problem = problemWith(scenario);
 		if (problem) {
 			throw new InputError(`${shownPath(file)}${scenario?.line === undefined ? `, scenario ${lines.size + 1}` : `:${scenario.line}`}: ${problem}`);
@@ -107,6 +107,16 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 	scenarios.flush();
 	histories.flush();
 	return {...intake, files: [...fileHashes.keys()]};
+}
+
+/** An async function that returns a list is an easy slip for a generator, and does no harm. */
+async function scenariosFrom(loader: Loader, file: string): Promise<ReturnType<Loader>> {
+	const given = await Promise.resolve(loader(file));
+	if (!(Symbol.asyncIterator in new Object(given) || Symbol.iterator in new Object(given))) {
+		throw new InputError(`${shownPath(file)}: The loader must give a list of scenarios, or yield them.`);
+	}
+
+	return given;
 }
 
 /** A relative path would otherwise depend on where the command was typed. */

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import test from 'ava';
 import {openMemory} from '../../source/datasets/memory/open.js';
+import {locomo, model, setUp} from '../datasets/cli/helpers.js';
+import {baselineCases, reading} from '../datasets/cli/memory-cases.js';
 import {temporaryFolder} from '../helpers/bench.js';
 import {historyOf, makeTrials, textsOf} from '../helpers/memory.js';
 import {memoryCases} from '../helpers/memory-cases.js';
@@ -18,6 +20,20 @@ test.after.always(async () => {
 });
 
 memoryCases(test, async t => ({directory: temporaryFolder(t), url: await postgres.newDatabase()}));
+
+baselineCases(test, 'PostgreSQL', async () => ['--memory-url', await postgres.newDatabase()]);
+
+test('a run stores no password, and its resume asks for it again', async t => {
+	const {run, refusal, stored, env, read} = await setUp(t, reading);
+	const {stderr} = await run(...locomo, ...model, '--baseline', '--memory-url', await postgres.newDatabase(), '--output', 'out/');
+	const everything = [stored(), stderr, read('out/summary.md'), read('out/baseline/memory-on/results.json')].join('\n');
+	t.true(everything.includes(`tester@127.0.0.1:${postgres.port}`));
+	t.deepEqual([postgres.password, encodeURIComponent(postgres.password)].filter(text => everything.includes(text)), []);
+
+	t.regex(await refusal('--resume', '--trials', '2'), /it asks for a password\. A run never stores one/);
+	env.PGPASSWORD = postgres.password;
+	t.like(await run('--resume', '--trials', '2'), {exitCode: 0, coverage: {completed: 28}});
+});
 
 test('a server that cannot be used is the user\'s to mend, and the password is never shown', async t => {
 	const at = `127.0.0.1:${postgres.port}`;

@@ -1,13 +1,11 @@
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import process from 'node:process';
 import test from 'ava';
-import {execa} from 'execa';
 import {cachedDataFile, cacheRoot} from '../../../source/datasets/download/cache.js';
 import {fetchDataset} from '../../../source/datasets/download/fetch-dataset.js';
 import {sources} from '../../../source/datasets/download/sources.js';
-import {cleanEnvironment, projectRoot, temporaryFolder} from '../../helpers/bench.js';
+import {cleanEnvironment, cli, temporaryFolder} from '../../helpers/bench.js';
 import {startMirror} from '../../helpers/mirror.js';
 import {freePort} from '../../helpers/postgres.js';
 import {until} from '../../helpers/wait.js';
@@ -25,16 +23,12 @@ async function setUp(t, files, more = {}) {
 	const env = {
 		...cleanEnvironment, ...mirror.environment, TRIALGRID_CACHE: cache, ...more,
 	};
-	const call = (file: string, code: string) => execa(process.execPath, ['--import=tsx', '--input-type=module', '--eval', `
-		process.exitCode = await (await import('./source/commands/${file}.ts')).${code}`], {
-		cwd: projectRoot, env, extendEnv: false, reject: false,
-	});
 	return {
 		...mirror,
 		env,
 		stored: () => fs.readdirSync(cache, {recursive: true, encoding: 'utf8'}),
-		download: (name: string) => call('download', `download('${name}')`),
-		list: (isJson: boolean) => call('list-datasets', `listDatasets(${isJson})`),
+		download: (name: string) => cli(['download', '--dataset', name], {cwd: cache, env}),
+		list: (isJson: boolean) => cli(['list', '--datasets', ...(isJson ? ['--json'] : [])], {cwd: cache, env}),
 		fetch: async (name: string, source = sources[name]) => fetchDataset(name, source, {environment: env, signal: new AbortController().signal, onProgress: () => undefined}),
 	};
 }
@@ -52,6 +46,13 @@ test('a download is kept by name and revision, listed, and made once', async t =
 	t.regex(stdout, /^gaia +no, gated /m);
 	t.deepEqual(stdout.split('\n').slice(0, -1).filter(line => line.length > 80), []);
 	t.deepEqual(JSON.parse((await list(true)).stdout).filter(({isCached}) => isCached).map(row => row.file), [file]);
+});
+
+test('a run finds what was downloaded', async t => {
+	const {download, env} = await setUp(t, {[frames]: 'Prompt\tAnswer\nSay hello\tSay hello\n'});
+	await download('frames');
+	const {stdout} = await cli(['run', '--dataset', 'frames', '--model', 'mock', '--json'], {cwd: temporaryFolder(t), env});
+	t.like(JSON.parse(stdout).trials, [{task: 'frames_0', status: 'completed'}]);
 });
 
 test('a gated set comes with its attachments, and its token goes to no other host', async t => {
