@@ -75,9 +75,12 @@ function withoutBench(overrides: Overrides): Arrangement['description'] {
 
 function enginesOf({engines, measures}: DescribedDataset, code: DatasetCode, cells: Description['cells']): Arrangement['engines'] {
 	const takesJudge = measures !== undefined || code.needsJudge !== undefined || code.evaluator.measures.some(({needsJudge}) => needsJudge);
+	// A Mock would never end the conversation, and a real agent would pay for all 200 steps of it.
+	const models = cells.flatMap(({engine}) => engine ?? []);
+	const usualUser = models.find(({provider}) => provider !== 'mock') ?? models[0];
 	return {
 		judge: takesJudge ? engines.judge : undefined,
-		user: code.converse && (engines.user ?? cells.find(({engine}) => engine)?.engine),
+		user: code.converse && (engines.user ?? usualUser),
 		embeddings: engines.embeddings,
 	};
 }

@@ -16,7 +16,7 @@ export type DatasetConfig = {
 	/** Only the first so many scenarios. */
 	limit?: number;
 	judge?: Engine | string;
-	/** The simulated user. By default, the run's first model. */
+	/** The simulated user. By default, the run's first real model. */
 	user?: Engine | string;
 	memory?: {
 		/** Of PostgreSQL with pgvector. By default, the store is SQLite. */

@@ -64,7 +64,7 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 			attachments: attachments?.map(named => [path.basename(named), contentOf(named)]),
 			resources: resources && Object.entries(resources).map(([name, named]) => [name, contentOf(named)]),
 		};
-		intake.tasks.push({id, hash: hashOfText(shared + JSON.stringify(portable)), tags: remembered(tagLists, categories.join('\n'), () => [...new Set(categories)])});
+		intake.tasks.push({id, hash: hashOfText(shared + JSON.stringify(portable)), tags: remembered(tagLists, categories.join('\n'), () => [...new Set(categories.map(name => name.normalize()))])});
 		intake.offsets.push(offset + length);
 		const {unanswered, withHistory, needingJudge} = intake.ids;
 		for (const [ids, applies] of [[unanswered, answer === undefined], [withHistory, kept], [needingJudge, needsJudge?.(scenario)]] as const) {

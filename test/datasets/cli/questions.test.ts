@@ -145,6 +145,11 @@ test('zeph-bench\'s simpler shapes run', async t => {
 	}
 });
 
+test('a category is one, however its accents are encoded', async t => {
+	const {run} = await setUp(t, undefined, {files: {'q.csv': 'question,answer,category\nOne,1,caf\u00E9\nTwo,2,cafe\u0301\n'}});
+	t.deepEqual(Object.keys((await run('--dataset', 'q.csv', ...model)).cells[0].categories), ['caf\u00E9']);
+});
+
 test('the run keeps its own copy of the questions', async t => {
 	const folder = await setUp(t, () => {
 		folder.write({'q.csv': 'question,answer\n'});

@@ -35,6 +35,11 @@ test('without a judge, a task that needs one is never passed', async t => {
 	t.deepEqual(warningsOf(await run(...retail, ...model, '--scenario', 'tau2-bench-retail_0')), []);
 });
 
+test('by default the first real model plays the user', async t => {
+	const {json} = await setUp(t);
+	t.like(await json('list', ...airline.slice(0, 4), '--model', 'mock', ...model, '--model', 'openai/other'), {dataset: {user: 'm'}});
+});
+
 test('each trial has a fresh database, and pass^k is the chance that all succeed', async t => {
 	const {run, cli} = await setUp(t, tau2Models(airlineTasks, call => call !== 4));
 	const result = await run(...airline, ...model, '--trials', '3');
