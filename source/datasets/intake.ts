@@ -1,5 +1,5 @@
 import path from 'node:path';
-import {hashOfText} from '../plan/hash.js';
+import {hashOf, hashOfText} from '../plan/hash.js';
 import {limits} from '../plan/limits.js';
 import {plural} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
@@ -64,7 +64,7 @@ export async function takeIn(loader: Loader, {file, directory, shared, most}: In
 			attachments: attachments?.map(named => [path.basename(named), contentOf(named)]),
 			resources: resources && Object.entries(resources).map(([name, named]) => [name, contentOf(named)]),
 		};
-		intake.tasks.push({id, hash: hashOfText(shared + JSON.stringify(portable)), tags: remembered(tagLists, categories.join('\n'), () => [...new Set(categories.map(name => name.normalize()))])});
+		intake.tasks.push({id, hash: hashOf([shared, portable]), tags: remembered(tagLists, categories.join('\n'), () => [...new Set(categories.map(name => name.normalize()))])});
 		intake.offsets.push(offset + length);
 		const {unanswered, withHistory, needingJudge} = intake.ids;
 		for (const [ids, applies] of [[unanswered, answer === undefined], [withHistory, kept], [needingJudge, needsJudge?.(scenario)]] as const) {

@@ -30,6 +30,9 @@ test('a run stores no password, and its resume asks for it again', async t => {
 	t.true(everything.includes(`tester@127.0.0.1:${postgres.port}`));
 	t.deepEqual([postgres.password, encodeURIComponent(postgres.password)].filter(text => everything.includes(text)), []);
 
+	// A login that is left open would now outlast the tests' own limit.
+	await postgres.sql('ALTER SYSTEM SET authentication_timeout = 600');
+	await postgres.sql('SELECT pg_reload_conf()');
 	t.regex(await refusal('--resume', '--trials', '2'), /it asks for a password\. A run never stores one/);
 	env.PGPASSWORD = postgres.password;
 	t.like(await run('--resume', '--trials', '2'), {exitCode: 0, coverage: {completed: 28}});

@@ -85,6 +85,16 @@ test('hashes are the same in any folder, and change with what is asked or scored
 	t.is(changed(await planOf(...csv, '--judge', 'openai/a'), await planOf(...csv, '--judge', 'openai/b')).length, 4);
 });
 
+test('the order of a row\'s keys is not in its hash', async t => {
+	const {json, write} = await setUp(t, undefined, {files: Object.fromEntries(['db.json', 'policy.md'].map(name => [name, fs.readFileSync(sample(`tau2/retail/${name}`))]))});
+	const hashWith = async (given: object) => {
+		write({'tasks.json': JSON.stringify([{id: '0', user_scenario: {instructions: 'Ask.'}, evaluation_criteria: {actions: [{name: 'cancel_pending_order', arguments: given}]}}])});
+		return (await json('list', ...from('tau2-bench-retail', '.'))).fingerprint;
+	};
+
+	t.is(await hashWith({order_id: '#W1', reason: 'no longer needed'}), await hashWith({reason: 'no longer needed', order_id: '#W1'}));
+});
+
 test('a long history is stored once, and shown whole', async t => {
 	const turns = Array.from({length: 900}, (_, index) => ({speaker: 'Ann', text: `Remark number ${index}, which is of no great interest.`}));
 	const qa = ['One?', 'Two?', 'Three?'].map(question => ({question, answer: 'x', category: 4}));

@@ -1,3 +1,4 @@
+import {Socket} from 'node:net';
 import {unescape} from 'node:querystring';
 import pg from 'pg';
 import {InputError, messageOf} from '../../../support/input-error.js';
@@ -12,6 +13,7 @@ const shortestBlanked = 4;
 export class PostgresServer {
 	readonly #pool: pg.Pool;
 	readonly #secrets: Secrets;
+	readonly #sockets = new Set<Socket>();
 	// The pool would count a wait in its queue as a connection that timed out.
 	readonly #gate = new Gate(connections);
 
@@ -24,7 +26,14 @@ export class PostgresServer {
 		const passwords = [/\/\/[^:/]*:(.*)@/, /[?&]password=([^&]*)/].map(pattern => pattern.exec(url)?.[1] ?? '');
 		this.#secrets = passwords.flatMap(text => [text, unescape(text)]).filter(text => text.length >= shortestBlanked).map(value => ({name: 'password', value}));
 		this.#pool = new pg.Pool({
-			connectionString: url, max: connections, connectionTimeoutMillis: 10_000, query_timeout: 120_000, keepAlive: true, allowExitOnIdle: true, fallback_application_name: 'trialgrid',
+			connectionString: url,
+			max: connections,
+			connectionTimeoutMillis: 10_000,
+			query_timeout: 120_000,
+			keepAlive: true,
+			allowExitOnIdle: true,
+			fallback_application_name: 'trialgrid',
+			stream: () => this.#newSocket(),
 		});
 		// The pool drops an idle connection that breaks. If the server has gone, the next query says so.
 		this.#pool.on('error', () => undefined);
@@ -45,5 +54,16 @@ export class PostgresServer {
 		if (!this.#pool.ending) {
 			await this.#pool.end();
 		}
+
+		// The pool forgets a connection whose login it gave up, which would keep the process until the server dropped it.
+		for (const socket of this.#sockets) {
+			socket.unref();
+		}
+	}
+
+	#newSocket(): Socket {
+		const socket = new Socket();
+		this.#sockets.add(socket);
+		return socket.once('close', () => this.#sockets.delete(socket));
 	}
 }
