@@ -17,7 +17,7 @@ import type {DescribedDataset} from './choice.js';
 import type {Memory} from './memory/types.js';
 import {playScenario, responseTo, steadyRoles} from './play.js';
 import {instructionFor, promptOf} from './prompt.js';
-import {ScenarioStore} from './scenario-store.js';
+import type {ScenarioStore} from './scenario-store.js';
 import type {Scenario, Turn} from './types.js';
 import type {ScenarioJob} from './worker/run-scenario.js';
 

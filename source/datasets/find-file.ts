@@ -13,7 +13,9 @@ export function findDataFile({name, file}: DescribedDataset, root: string, envir
 	if (file === undefined) {
 		const cached = name && cachedDataFile(name, environment);
 		if (!cached) {
-			throw new InputError(name ? `${name} has not been downloaded. Run "trialgrid download --dataset ${name}", or name its file with --data-file.` : 'The dataset needs a "name" or a "file" in the config, or --data-file.');
+			throw new InputError(name
+				? `${name} has not been downloaded. Run "trialgrid download --dataset ${name}", or name its file with --data-file.`
+				: 'The dataset needs a "name" or a "file" in the config, or --data-file.');
 		}
 
 		return cached;

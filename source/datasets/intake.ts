@@ -1,13 +1,13 @@
 import path from 'node:path';
 import {hashOf, hashOfText} from '../plan/hash.js';
 import {limits} from '../plan/limits.js';
+import type {Task} from '../plan/plan.js';
 import {plural} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import {historyProblem, scenarioProblem} from './check-scenario.js';
 import {SpoolWriter, type Span} from './spool.js';
-import type {Task} from '../plan/plan.js';
 import type {Loader, Scenario, Turn} from './types.js';
 
 /** A scenario as it waits for its trial. */

@@ -12,7 +12,9 @@ export function measuresOf({bench, chosen, code, engines}: Arrangement, {tasks, 
 	const repeated = declared.find(({name}, index) => declared.findIndex(other => other.name === name) < index);
 	const usable = declared.filter(({needsJudge}) => !needsJudge || engines.judge);
 	if (repeated ?? usable.length === 0) {
-		const message = repeated ? `Two measures are named "${repeated.name}". Each needs its own name.` : 'Every measure needs a judge, and there is none. Set dataset.judge, or pass --judge <provider>/<id>.';
+		const message = repeated
+			? `Two measures are named "${repeated.name}". Each needs its own name.`
+			: 'Every measure needs a judge, and there is none. Set dataset.judge, or pass --judge <provider>/<id>.';
 		throw bench!.blame(message, ['dataset', 'evaluator', 'measures']);
 	}
 

@@ -19,9 +19,31 @@ export type CellResults = ReturnType<typeof cellResults>;
 /** One cell's results.json. It has zeph-bench's fields, but an unscored trial is null and in no mean. */
 export function cellResults(state: RunState, cell: number, notes: Map<string, Notes | undefined>) {
 	const {plan, plan: {measures: [score]}} = state;
-	const {coverage, measures} = summarizeCell(state, cell);
-	const summary = score && measures[score.name];
-	const results = trialsOf(state, cell).filter(({latest}) => latest.status !== 'running').map(({id, task, attempt, latest: {fault, observations, durationMs}}) => {
+	const {measures} = summarizeCell(state, cell);
+	const results = rowsOf(state, cell, notes);
+	const categories = score && categoriesOf(state, cell, score);
+	return {
+		dataset: plan.dataset?.name ?? plan.bench.name,
+		model: plan.cells[cell]!.engine?.model ?? plan.cells[cell]!.id,
+		cell: plan.cells[cell]!.id,
+		memory: plan.cells[cell]!.axes.memory ?? null,
+		run_id: state.id,
+		started_at: new Date(state.startedAt).toISOString(),
+		finished_at: state.status === 'finished' ? new Date(state.lastEventAt).toISOString() : '',
+		status: statuses[state.status],
+		metric: score ? {name: score.name, description: score.description ?? null} : null,
+		conditions: plan.dataset ?? null,
+		aggregate: aggregateOf(state, cell, results),
+		measures,
+		categories: Object.fromEntries(categories?.each.map(category => [category.name, category.summary]) ?? []),
+		mean_of_categories: categories?.mean ?? null,
+		results,
+	};
+}
+
+function rowsOf(state: RunState, cell: number, notes: Map<string, Notes | undefined>) {
+	const {plan, plan: {measures: [score]}} = state;
+	return trialsOf(state, cell).filter(({latest}) => latest.status !== 'running').map(({id, task, attempt, latest: {fault, observations, durationMs}}) => {
 		const value = score && !fault ? observations[score.name] : undefined;
 		const answer = notes.get(id)?.answer;
 		return {
@@ -37,38 +59,27 @@ export function cellResults(state: RunState, cell: number, notes: Map<string, No
 			trial: id,
 		};
 	});
+}
+
+function aggregateOf(state: RunState, cell: number, results: ReturnType<typeof rowsOf>) {
+	const [score] = state.plan.measures;
+	const {coverage, measures} = summarizeCell(state, cell);
+	const summary = score && measures[score.name];
 	const scores = results.flatMap(result => result.score ?? []).toSorted((a, b) => a - b);
-	const categories = score && categoriesOf(state, cell, score);
 	return {
-		dataset: plan.dataset?.name ?? plan.bench.name,
-		model: plan.cells[cell]!.engine?.model ?? plan.cells[cell]!.id,
-		cell: plan.cells[cell]!.id,
-		memory: plan.cells[cell]!.axes.memory ?? null,
-		run_id: state.id,
-		started_at: new Date(state.startedAt).toISOString(),
-		finished_at: state.status === 'finished' ? new Date(state.lastEventAt).toISOString() : '',
-		status: statuses[state.status],
-		metric: score ? {name: score.name, description: score.description ?? null} : null,
-		conditions: plan.dataset ?? null,
-		aggregate: {
-			total: results.length,
-			expected: coverage.expected,
-			scored: scores.length,
-			mean_score: summary?.mean ?? null,
-			interval: summary?.interval ?? null,
-			bounds: summary?.bounds ?? null,
-			median_score: scores.length > 0 ? quantile(scores, 0.5) : null,
-			stddev: scores.length > 0 ? Math.sqrt(squaredError(scores) / scores.length) : null,
-			exact_match: scores.filter(value => value >= 1).length,
-			passed: score?.type === 'boolean' || score?.pass !== undefined ? results.filter(result => passes(score, result.measures[score.name])).length : null,
-			error_count: results.filter(({error}) => error !== null).length,
-			total_elapsed_ms: sum(results.map(result => result.elapsed_ms)),
-			cost_usd: costOf(state.cells[cell]!.spend),
-		},
-		measures,
-		categories: Object.fromEntries(categories?.each.map(category => [category.name, category.summary]) ?? []),
-		mean_of_categories: categories?.mean ?? null,
-		results,
+		total: results.length,
+		expected: coverage.expected,
+		scored: scores.length,
+		mean_score: summary?.mean ?? null,
+		interval: summary?.interval ?? null,
+		bounds: summary?.bounds ?? null,
+		median_score: scores.length > 0 ? quantile(scores, 0.5) : null,
+		stddev: scores.length > 0 ? Math.sqrt(squaredError(scores) / scores.length) : null,
+		exact_match: scores.filter(value => value >= 1).length,
+		passed: score?.type === 'boolean' || score?.pass !== undefined ? results.filter(result => passes(score, result.measures[score.name])).length : null,
+		error_count: results.filter(({error}) => error !== null).length,
+		total_elapsed_ms: sum(results.map(result => result.elapsed_ms)),
+		cost_usd: costOf(state.cells[cell]!.spend),
 	};
 }
 
