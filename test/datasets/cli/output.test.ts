@@ -20,14 +20,14 @@ test('--output writes what the journal holds, and show --results prints it', asy
 		},
 		results: [{scenario_id: '1', score: 1, response_excerpt: 'Paris'}, {score: 0, error: null}, {score: 1}, {score: null, error: 'protocol: m: HTTP 400: No.'}],
 	});
-	t.regex(read('out/summary.md'), /^# Benchmark Results: questions.csv\n[^]*- Exact match: 2\/3\n[^]*\| 2 \| 0.0000 \| a \\\| b \|/);
+	t.regex(read('out/summary.md'), /^# Benchmark Results: questions.csv\n[^]*- Exact match: 2\/3\n[^]*\| 2 \| 0\.0{4} \| a \\\| b \|/);
 
 	await cli('result', '--output', 'again/');
 	t.deepEqual([read('again/results.json'), read('again/summary.md')], [read('out/results.json'), read('out/summary.md')]);
 	fs.rmSync(path.join(root, '.bench'), {recursive: true});
 	const {stdout} = await cli('show', '--results', 'out');
 	t.regex(stdout, /^Scored: 3 of 4; with the rest, the mean lies from 0.5000 to 0.7500$/m);
-	t.regex(stdout, /^geography +1.0000 +1 of 1$/m);
+	t.regex(stdout, /^geography +1\.0{4} +1 of 1$/m);
 });
 
 test('a judged score is not called an exact match, and each cell has its folder', async t => {
@@ -63,7 +63,7 @@ test('show --results prints zeph-bench\'s files, and refuses others', async t =>
 	};
 	const {cli} = await setUp(t, undefined, {files: {'results.json': JSON.stringify(results), 'comparison.json': JSON.stringify(comparison), 'other.json': '{}'}});
 	const {stdout} = await cli('show', '--results', 'results.json');
-	t.regex(stdout, /^Exact match: 1\/1$[^]*^a +1.0000 +Paris/m);
+	t.regex(stdout, /^Exact match: 1\/1$[^]*^a +1\.0{4} +Paris/m);
 	t.false(stdout.includes('\u001B'));
 	t.regex((await cli('show', '--results', 'comparison.json')).stdout, /^Aggregate delta: \+0.5000\.$[^]*^a +1.0000 +0.5000 +\+0.5000$/m);
 	t.regex((await cli('show', '--results', 'other.json')).stderr, /^error: other.json is not a results.json or comparison.json that --output wrote: dataset: .*$/);

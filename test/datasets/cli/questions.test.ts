@@ -85,7 +85,7 @@ test('a missing attachment costs nothing, and only the chosen tasks are warned o
 
 test('a judge gives the score, sees no reasoning, and is metered apart', async t => {
 	const subject = request => ({text: `<think>Green or red?</think>Let me see.\n${promptOf(request).includes('colour') ? 'It is green.' : 'Seven.'}`, input: 100, output: 10});
-	const judge = request => ({text: /Response: .*green/i.test(promptOf(request)) ? 'yes' : 'no', input: 1000, output: 1});
+	const judge = request => ({text: /response: .*green/i.test(promptOf(request)) ? 'yes' : 'no', input: 1000, output: 1});
 	const {run, provider} = await setUp(t, request => (request.model === 'j' ? judge : subject)(request));
 	const result = await run(...longmemeval, ...model, '--judge', 'openai/j', ...priced('m', 'j'));
 	t.deepEqual(result.measures.map(({name}) => name), ['judged', 'exactMatch', 'f1']);

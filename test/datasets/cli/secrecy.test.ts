@@ -3,7 +3,7 @@ import path from 'node:path';
 import test from 'ava';
 import {outcomes} from '../../helpers/bench.js';
 import {
-	from, gaia, jsonLines, locomo, longmemeval, model, readJson, sample, setUp,
+	from, gaia, jsonLines, locomo, longmemeval, model, readJson, setUp,
 } from './helpers.js';
 
 const secret = 'question,answer\nWhat is the word?,xylophone\n';
@@ -51,7 +51,10 @@ test('a data file that the agent would be given is refused', async t => {
 });
 
 test('only LongMemEval\'s ids are changed for the agent', async t => {
-	const files = {'q.jsonl': jsonLines([{id: 'math_abs', question: 'Who are you?', answer: 'math_abs'}]), 'long.json': JSON.stringify([{...readJson(sample('longmemeval.json'))[3], question_id: 'a_abs_2'}])};
+	const files = {
+		'q.jsonl': jsonLines([{id: 'math_abs', question: 'Who are you?', answer: 'math_abs'}]),
+		'long.json': jsonLines([{question_id: 'a_abs_2', question: 'Who are you?', answer: 'No one'}]),
+	};
 	const {run, root} = await setUp(t, undefined, {files});
 	for (const [flags, answer] of [[['--dataset', 'q.jsonl'], 'math_abs'], [from('longmemeval', 'long.json'), 'a_2']]) {
 		await run(...flags, '--agent', 'echo $TRIALGRID_TASK', '--output', 'out/');
