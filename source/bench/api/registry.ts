@@ -45,12 +45,17 @@ type Group = (title: string, body: () => void) => void;
 
 export type Test = {id: string; mode: Mode; options: TestOptions; body: Body; row?: unknown; declaredAt?: Error};
 
-let collection: {tests: Test[]; groups: Array<{title: string; mode: Mode}>; notesPlaces: boolean} | undefined;
+/** `prefix` is what goes before the titles in it, and `mode` takes its own groups' into account. */
+type OpenGroup = {prefix: string; mode: Mode};
 
-/** The tests that are declared while `load` runs. Noting where each was declared is slow, and only errors need it. */
-export async function collectTests(load: () => Promise<unknown>, {notesPlaces = false} = {}): Promise<Test[]> {
+let collection: {tests: Test[]; group: OpenGroup; wanted?: string} | undefined;
+
+const combined = (outer: Mode, inner: Mode): Mode => outer === 'skip' || inner === 'run' ? outer : inner;
+
+/** The tests that are declared while `load` runs, each with its place. A trial wants one, of a file that may declare thousands. */
+export async function collectTests(load: () => Promise<unknown>, wanted?: string): Promise<Test[]> {
 	const tests: Test[] = [];
-	collection = {tests, groups: [], notesPlaces};
+	collection = {tests, group: {prefix: '', mode: 'run'}, wanted};
 	try {
 		await load();
 		return tests;
@@ -68,20 +73,24 @@ function current(name: string): NonNullable<typeof collection> {
 }
 
 function add({id: title, mode, options, body, row}: Test): void {
-	const {tests, groups, notesPlaces} = current('it');
+	const {tests, group, wanted} = current('it');
 	if (typeof title !== 'string' || title.trim() === '' || (typeof body !== 'function' && mode !== 'skip')) {
 		throw new TypeError('it() takes a title, options if you like, and a function.');
 	}
 
-	const modes = new Set([mode, ...groups.map(group => group.mode)]);
 	tests.push({
-		id: [...groups.map(group => group.title), title].join(' › '),
-		mode: (['skip', 'only'] as const).find(candidate => modes.has(candidate)) ?? 'run',
+		id: group.prefix + title,
+		mode: combined(group.mode, mode),
 		options,
 		body,
 		row,
-		declaredAt: notesPlaces ? new Error('declared') : undefined,
+		declaredAt: wanted === undefined ? new Error('declared') : undefined,
 	});
+}
+
+function isWanted(title: string): boolean {
+	const {group, wanted} = current('it');
+	return wanted === undefined || wanted === group.prefix + title;
 }
 
 function split<Options, Run>(rest: unknown[]): [Options, Run] {
@@ -94,22 +103,23 @@ function split<Options, Run>(rest: unknown[]): [Options, Run] {
 
 function declarer(mode: Mode): Declare {
 	const declare = (title: string, ...rest: unknown[]): void => {
-		const [options, body] = split<TestOptions, Body>(rest);
-		add({
-			id: title, mode, options, body,
-		});
+		if (isWanted(title)) {
+			const [options, body] = split<TestOptions, Body>(rest);
+			add({
+				id: title, mode, options, body,
+			});
+		}
 	};
 
 	declare.each = <Row>(rows: readonly Row[]) => (title: string | ((row: Row) => string), ...rest: unknown[]): void => {
 		const [options, body] = split<TestOptions | ((row: Row) => TestOptions), RowBody<Row>>(rest);
 		for (const [index, row] of [...rows].entries()) {
-			add({
-				id: typeof title === 'function' ? title(row) : titleForRow(title, row, index),
-				mode,
-				options: typeof options === 'function' ? options(row) : options,
-				body: context => body(row, context),
-				row,
-			});
+			const id = typeof title === 'function' ? title(row) : titleForRow(title, row, index);
+			if (isWanted(id)) {
+				add({
+					id, mode, options: typeof options === 'function' ? options(row) : options, body: context => body(row, context), row,
+				});
+			}
 		}
 	};
 
@@ -118,14 +128,15 @@ function declarer(mode: Mode): Declare {
 
 function grouper(mode: Mode): Group {
 	return (title, body: () => unknown) => {
-		const {groups} = current('describe');
-		groups.push({title, mode});
+		const open = current('describe');
+		const outer = open.group;
+		open.group = {prefix: `${outer.prefix}${title} › `, mode: combined(outer.mode, mode)};
 		try {
 			if (body() instanceof Promise) {
 				throw new TypeError('The function of a describe() cannot be async, or its later tests would be lost. Await at the top of the file.');
 			}
 		} finally {
-			groups.pop();
+			open.group = outer;
 		}
 	};
 }

@@ -75,7 +75,7 @@ async function describe({bundle, root, subjects, flags}: DescribeJob, {modules}:
 	const found: Found[] = [];
 	for (const [file, load] of Object.entries(modules.tests)) {
 		announce(file);
-		for (const test of await collectTests(load, {notesPlaces: true})) {
+		for (const test of await collectTests(load)) {
 			found.push({...test, file, place: () => placeOfError(test.declaredAt, bundle) ?? path.join(root, file)});
 		}
 	}

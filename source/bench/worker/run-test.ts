@@ -43,7 +43,7 @@ export async function runTest(job: TestJob, link: TrialLink): Promise<JobResult>
 async function play(job: TestJob, host: TrialHost): Promise<boolean> {
 	const realm = new Realm(job.bundle, job.root);
 	const config = ((await realm.modules.config?.())?.default ?? {}) as BenchConfig;
-	const test = (await collectTests(realm.modules.tests[job.file]!)).find(({id}) => id === job.task);
+	const [test] = await collectTests(realm.modules.tests[job.file]!, job.task);
 	if (!test) {
 		throw new Error(`${job.file} no longer declares "${job.task}". Titles must be the same each time that the file is loaded.`);
 	}
