@@ -47,7 +47,7 @@ export async function loadDataset(root: string, bench: ReadBench | undefined, ov
 		template: arrangement.world.template,
 	};
 	return {
-		plan: {...plan, dataset: factsOf(arrangement, hasMemory)},
+		plan: {...plan, dataset: {...factsOf(arrangement, hasMemory), isPart: plan.tasks.length < intake.tasks.length || intake.tasks.length === arrangement.limit}},
 		asides: [...description.judges, ...Object.values(engines).filter(engine => engine !== undefined)],
 		sandboxValues: description.sandboxValues,
 		secretVariables: [...description.cells.map(({variables = {}}) => variables), {memory: memory.url ?? ''}],
@@ -78,7 +78,7 @@ function aboutOf({bench, chosen, file, overrides}: Arrangement): Plan['bench'] {
 	return bench && !wantsDataset(overrides) ? bench.about : {name: chosen.name ?? 'questions', version: path.basename(file)};
 }
 
-function factsOf({title, chosen, job, engines, memory}: Arrangement, hasMemory: boolean): Plan['dataset'] {
+function factsOf({title, chosen, job, engines, memory}: Arrangement, hasMemory: boolean): NonNullable<Plan['dataset']> {
 	return {
 		name: title,
 		isDeterministic: job.isDeterministic,

@@ -69,7 +69,7 @@ function select<Item extends {id: string}>(items: Item[], patterns: string[] | u
 		const exact = items.filter(({id}) => id === pattern);
 		const found = exact.length > 0 ? exact : items.filter(({id}) => id.toLowerCase().includes(pattern.toLowerCase()));
 		if (found.length === 0) {
-			throw new InputError(`--${noun} "${pattern}" matches no ${noun}. ${suggest(pattern, items.map(({id}) => id))}`);
+			throw new InputError(`"${pattern}" matches no ${noun}. ${suggest(pattern, items.map(({id}) => id))}`);
 		}
 
 		return found;
@@ -85,7 +85,7 @@ function withTags(tasks: Plan['tasks'], tags: string[] | undefined): Plan['tasks
 	const known = [...new Set(tasks.flatMap(task => task.tags))];
 	const unknown = tags.find(tag => !known.includes(tag));
 	if (unknown !== undefined) {
-		throw new InputError(`--tag "${unknown}" matches no task. ${suggest(unknown, known)}`);
+		throw new InputError(`The tag "${unknown}" matches no task. ${suggest(unknown, known)}`);
 	}
 
 	return tasks.filter(task => task.tags.some(tag => tags.includes(tag)));

@@ -83,6 +83,8 @@ export const settingsSchema = z.object({
 const datasetSchema = z.object({
 	name: z.string(),
 	isDeterministic: z.boolean(),
+	/** Only some of its tasks were chosen. */
+	isPart: z.boolean().optional(),
 	judge: z.string().optional(),
 	user: z.string().optional(),
 	memory: z.object({store: z.string(), embeddings: z.string().optional(), turns: z.number()}).optional(),

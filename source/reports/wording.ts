@@ -62,10 +62,13 @@ export function intervalText({type}: Measure, [low, high]: Interval): string {
 	return type === 'boolean' ? `${formatPercent(low)}–${formatPercent(high)}%` : `${formatNumber(low)}${low < 0 ? ' to ' : '–'}${formatNumber(high)}`;
 }
 
+/** A mean of 1 over 446 trials must not read as "1 of 446". */
+const meanText = (measure: Measure, mean: number): string => valueText(measure, mean).replace(/^-?\d{1,3}$/, '$&.0');
+
 /** A score never stands without its count, nor without its bounds once a trial is unscored. */
 export function scoreText(measure: Measure, {n, missing, mean, bounds, shares = {}}: Omit<MeasureSummary, 'interval'>): string {
 	const [label, share] = Object.entries(shares).toSorted((a, b) => b[1] - a[1])[0] ?? [];
-	const value = mean === null ? label && `${formatPercent(share!)}% ${safeLine(label)}` : valueText(measure, mean);
+	const value = mean === null ? label && `${formatPercent(share!)}% ${safeLine(label)}` : meanText(measure, mean);
 	const doubt = bounds ? intervalText(measure, bounds) : `${missing} unscored`;
 	return `${value === undefined ? '–' : paint.strong(value)}${n + missing > 0 ? ` of ${n}` : ''}${missing > 0 ? paint.warning(` (${doubt})`) : ''}`;
 }

@@ -33,6 +33,10 @@ export function spreadOf(scores: TaskScore[]): number {
 
 /** The tasks on which the cells' scores differ, the widest gap first. */
 export function disagreements(state: RunState, measure: Measure): Array<{task: string; scores: TaskScore[]}> {
+	if (state.cells.length < 2) {
+		return [];
+	}
+
 	const byCell = state.cells.map((_, cell) => taskScores(state, cell, measure));
 	return state.plan.tasks
 		.map(({id}, task) => {

@@ -45,7 +45,7 @@ async function measure(store: string, options: MemoryOptions, scenarios: Scenari
 const benchmark: Benchmark = async scope => {
 	const file = process.env.TRIALGRID_LOCOMO ?? cachedDataFile('locomo', process.env);
 	if (!file) {
-		console.log('skipped recall: run `trialgrid download locomo`, or set TRIALGRID_LOCOMO to locomo10.json');
+		console.log('skipped recall: run `trialgrid download --dataset locomo`, or set TRIALGRID_LOCOMO to locomo10.json');
 		return [];
 	}
 

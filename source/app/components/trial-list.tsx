@@ -22,7 +22,8 @@ type Props = {readonly app: AppState; readonly width: number; readonly rows: num
 type Columns = {nameWidth: number; barWidth: number; row: (name: string, time: string, tokens: string, money: string) => string};
 
 function columnsFor({feed: {state}}: AppState, width: number): Columns {
-	const nameWidth = clamp(Math.floor(width * 0.33), 16, 56);
+	// A dataset's ids are long, and its trials have little to say of what they are doing.
+	const nameWidth = clamp(Math.floor(width * (state.plan.dataset ? 0.42 : 0.33)), 16, 56);
 	const barWidth = state.plan.settings.budget.perTrialUsd === undefined ? 0 : clamp(Math.floor(width / 11) - 1, 3, 14);
 	const tokensWidth = width >= 70 ? 7 : 0;
 	return {

@@ -1,4 +1,5 @@
-import {createRequire} from 'node:module';
+import fs from 'node:fs';
+import {createRequire, isBuiltin} from 'node:module';
 import path from 'node:path';
 import process from 'node:process';
 import {setImmediate as nextTurn} from 'node:timers/promises';
@@ -14,6 +15,8 @@ const snapshot = snapshotOfProcess();
 const {env: environment, exit} = process;
 const mark = environment[markVariable]!;
 const home = process.cwd();
+/** The bundle whose globals are in the snapshot. */
+let watchedFor: string | undefined;
 
 /** One use of the author's code: fresh modules going in, and nothing left behind coming out. */
 export class Realm {
@@ -27,6 +30,10 @@ export class Realm {
 	constructor(bundle: string, root: string) {
 		const requireFromBench = createRequire(path.join(root, 'bench.config.ts'));
 		const require = Object.assign((name: string): unknown => {
+			if (!isBuiltin(name)) {
+				snapshot.watch(globalThis);
+			}
+
 			const loaded: unknown = requireFromBench(name);
 			this.mayHaveProcesses ||= !name.startsWith('node:') || /child_process|cluster|module/.test(name);
 			if (loaded !== process && typeof loaded === 'object' && loaded) {
@@ -35,6 +42,12 @@ export class Realm {
 
 			return loaded;
 		}, requireFromBench);
+
+		if (watchedFor !== bundle) {
+			const code = fs.readFileSync(bundle, 'utf8');
+			snapshot.watch(globalThis, key => code.includes(key));
+			watchedFor = bundle;
+		}
 
 		let modules: BenchModules | undefined;
 		(requireFromBench(bundle) as BundleFunction)({

@@ -1,14 +1,20 @@
 import process from 'node:process';
 
-type Descriptors = Map<string | symbol, PropertyDescriptor>;
+/** A key with no descriptor is known to be there, and is not looked at. */
+type Descriptors = Map<string | symbol, PropertyDescriptor | undefined>;
 
 /** Remembers objects' own properties, to undo whatever a trial has done to them. */
 export class Snapshot {
 	readonly #objects = new Map<object, Descriptors>();
 
-	watch(target: object): void {
-		if (!this.#objects.has(target)) {
-			this.#objects.set(target, new Map(Reflect.ownKeys(target).map(key => [key, Reflect.getOwnPropertyDescriptor(target, key)!])));
+	/** Watching an object again takes in the properties that were passed over before. */
+	watch(target: object, mayChange: (key: string) => boolean = () => true): void {
+		const descriptors: Descriptors = this.#objects.get(target) ?? new Map(Reflect.ownKeys(target).map(key => [key, undefined]));
+		this.#objects.set(target, descriptors);
+		for (const [key, known] of descriptors) {
+			if (!known && (typeof key === 'symbol' || mayChange(key))) {
+				descriptors.set(key, Reflect.getOwnPropertyDescriptor(target, key));
+			}
 		}
 	}
 
@@ -24,8 +30,8 @@ export class Snapshot {
 			}
 
 			for (const [key, before] of descriptors) {
-				const now = Reflect.getOwnPropertyDescriptor(target, key);
-				if (!now || !Object.is(now.value, before.value) || now.get !== before.get) {
+				const now = before && Reflect.getOwnPropertyDescriptor(target, key);
+				if (before && (!now || !Object.is(now.value, before.value) || now.get !== before.get)) {
 					isWhole = Reflect.defineProperty(target, key, before) && isWhole;
 				}
 			}
@@ -39,7 +45,9 @@ export class Snapshot {
 export function snapshotOfProcess(): Snapshot {
 	const snapshot = new Snapshot();
 	const classes = [Object, Array, String, Number, Date, Promise, Error, Map, Set, Function];
-	for (const target of [globalThis, Math, JSON, console, process.env, ...classes, ...classes.map(({prototype}) => prototype as object)]) {
+	// Looking at one of the web's classes makes Node load it, and all of them take a third of a worker's start.
+	snapshot.watch(globalThis, key => !/^[A-Z]/.test(key));
+	for (const target of [Math, JSON, console, process.env, ...classes, ...classes.map(({prototype}) => prototype as object)]) {
 		snapshot.watch(target);
 	}
 

@@ -9,7 +9,7 @@ import {cellColumn, heading} from './section.js';
 
 /** A cell has no figure at a k above the fewest scored trials of any of its tasks. */
 export function passRatesSection(state: RunState, score: Measure, width: number): string[] {
-	if (score.type !== 'boolean' && score.pass === undefined) {
+	if (state.plan.settings.trials < 2 || (score.type !== 'boolean' && score.pass === undefined)) {
 		return [];
 	}
 

@@ -49,6 +49,7 @@ function datasetNotes(state: RunState): string[] {
 	const {judge, user, memory, isDeterministic} = dataset;
 	const stops = state.cells.flatMap(({trials}) => trials.flatMap(trial => trial?.latest.stopReason ?? []));
 	return [
+		dataset.isPart ? paint.warning('Only chosen tasks ran, so this is not the whole dataset\'s score.') : '',
 		[
 			state.plan.cells.some(({agent}) => agent.type === 'builtin' && agent.temperature === undefined)
 			&& (isDeterministic ? 'The built-in agent ran at temperature 0, where its model accepts one.' : 'The built-in agent ran at its model\'s own temperature.'),
