@@ -5,7 +5,7 @@ const forbid = (files, folders, message) => ({
 
 const sources = ['bench', 'suite', 'datasets', 'study'];
 const screens = ['app', 'reports', 'commands'];
-const machinery = ['runner', 'workers', 'launch', 'cells', 'reference', 'gateway', 'agents', 'engines', 'money', 'workspace', 'sandbox'];
+const machinery = ['runner', 'workers', 'queue', 'launch', 'cells', 'reference', 'gateway', 'agents', 'engines', 'money', 'workspace', 'sandbox'];
 
 const config = [
 	{ignores: ['dist', '**/.bench']},

@@ -37,7 +37,7 @@ export function App({store}: {readonly store: AppStore}): ReactElement {
 	const app = useStore(store);
 	const {exit, suspendTerminal} = useApp();
 	const {columns, rows} = useWindowSize();
-	const size = {width: Math.max(20, columns - 2), height: Math.max(1, rows - headerRows - 1)};
+	const size = {width: Math.max(20, columns - 2), height: Math.max(1, rows - headerRows(app) - 1)};
 	useInput((input, key) => {
 		try {
 			for (const name of keysIn(input, key)) {

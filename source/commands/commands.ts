@@ -22,7 +22,7 @@ export const commands: Record<string, CommandSpec> = {
 		flags: [
 			...choiceFlags,
 			...['trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
-			...['reference', 'pilot', 'sandbox', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
+			...['reference', 'pilot', 'sandbox', 'queue', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
 			...datasetFlags,
 		],
 		load: async () => import('./run.js'),
@@ -48,6 +48,9 @@ export const commands: Record<string, CommandSpec> = {
 	},
 	freeze: {
 		parameters: ['[dir]'], help: 'Fix a study\'s protocol before its results are seen', flags: ['reason'], load: async () => import('./freeze.js'),
+	},
+	worker: {
+		parameters: [], help: 'Run trials for the runs on a queue', flags: ['queue', 'concurrency', 'sandbox', 'name'], load: async () => import('./worker.js'),
 	},
 	download: {
 		parameters: [], help: 'Fetch a standard dataset into the cache', flags: ['dataset'], load: async () => import('./download.js'),

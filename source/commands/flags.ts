@@ -58,6 +58,8 @@ export const flags = {
 		type: 'string', isMultiple: true, value: '<measure>=<value>', help: 'Exit 1 if any cell may be above this',
 	},
 	sandbox: {type: 'string', value: '<kind>', help: 'auto, bwrap, unshare, sandbox-exec or none'},
+	queue: {type: 'string', value: '<url>', help: 'The Redis server of a fleet; or set TRIALGRID_QUEUE'},
+	name: {type: 'string', value: '<name>', help: 'What runs call this worker'},
 	resume: {type: 'boolean', help: 'Go on with the latest run'},
 	run: {type: 'string', value: '<run>', help: 'This run, by its id or folder, and not the latest'},
 	dryRun: {type: 'boolean', help: 'Show trials, keys, prices and sandbox; run nothing'},

@@ -1,6 +1,7 @@
 import process from 'node:process';
 import {serveRun} from '../control/server.js';
 import {prepareRun, type PreparedRun} from '../launch/prepare-run.js';
+import {queueVariable} from '../queue/address.js';
 import {printProgress} from '../reports/plain-progress.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {exitCodeOf} from '../results/exit-code.js';
@@ -18,10 +19,12 @@ import {
 } from './output.js';
 import {readOverrides} from './overrides.js';
 import {printResult, saveResult} from './print-result.js';
+import {takeQueueUrl} from './queue-url.js';
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const runCommand: Action = async ([directory], flags) => {
+	const queue = takeQueueUrl(flags.queue);
 	if (flags.run !== undefined && !flags.resume) {
 		throw new InputError('--run names the run for --resume, which is missing.');
 	}
@@ -29,10 +32,12 @@ const runCommand: Action = async ([directory], flags) => {
 	const overrides = readOverrides(flags);
 	const destinations = readDestinations(flags, allFormats, {takesFolders: true});
 	if (flags.detach && !flags.dryRun && !isDetached) {
-		return detach(destinations.screen === 'json');
+		return detach(destinations.screen === 'json', {[queueVariable]: queue});
 	}
 
-	const prepared = await prepareRun({directory, overrides, resume: flags.resume ? flags.run ?? true : undefined});
+	const prepared = await prepareRun({
+		directory, overrides, queue, resume: flags.resume ? flags.run ?? true : undefined,
+	});
 	const {warnings, problems} = prepared.preflight;
 	try {
 		for (const warning of warnings) {

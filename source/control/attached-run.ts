@@ -2,7 +2,7 @@ import type {Socket} from 'node:net';
 import {watch, type FSWatcher} from 'chokidar';
 import type {Command, RunEvent} from '../journal/events.js';
 import {journalFile} from '../journal/layout.js';
-import type {Activity, RunFeed} from '../results/feed.js';
+import type {Activity, FleetView, RunFeed} from '../results/feed.js';
 import type {RunState} from '../results/state.js';
 import {StoredRun} from '../stored/open-run.js';
 import {messageOf} from '../support/input-error.js';
@@ -17,6 +17,7 @@ const pollMs = 1000;
 /** A run of another process, or of none: its journal is followed, and its runner's ticks are taken where they can be had. */
 export class AttachedRun implements RunFeed {
 	activity = new Map<string, Activity>();
+	fleet: FleetView | undefined;
 	unreachable: string | undefined;
 	readonly #stored: StoredRun;
 	readonly #watcher: FSWatcher;
@@ -99,6 +100,7 @@ export class AttachedRun implements RunFeed {
 					// The journal first, or a call that has just settled would be in neither.
 					this.#catchUp(secondLookMs);
 					this.activity = new Map(reply.activity);
+					this.fleet = reply.fleet;
 					this.#tell();
 				}
 			});
@@ -111,6 +113,7 @@ export class AttachedRun implements RunFeed {
 		}).on('close', hadError => {
 			this.#socket = undefined;
 			this.activity = new Map();
+			this.fleet = undefined;
 			this.unreachable = hadError ? outOfReach : undefined;
 		});
 		if (this.#socket) {

@@ -1,11 +1,11 @@
 import type {Socket} from 'node:net';
 import readline from 'node:readline';
 import type {Command} from '../journal/events.js';
-import type {Activity} from '../results/feed.js';
+import type {Activity, FleetView} from '../results/feed.js';
 
 /** Each is a line of JSON. A viewer asks for ticks once; every command gets an answer. */
 export type Request = {type: 'watch'} | {type: 'command'; command: Command};
-export type Reply = {type: 'tick'; activity: Array<[string, Activity]>} | {type: 'answer'; refusal?: string};
+export type Reply = {type: 'tick'; activity: Array<[string, Activity]>; fleet?: FleetView} | {type: 'answer'; refusal?: string};
 
 export function writeMessage(socket: Socket, message: Request | Reply): void {
 	socket.write(JSON.stringify(message) + '\n');

@@ -21,7 +21,7 @@ export async function serveRun(run: RunFeed): Promise<() => void> {
 				timer = undefined;
 				// A viewer that has stopped reading misses ticks, and costs the run nothing.
 				for (const viewer of [...viewers].filter(({writableNeedDrain}) => !writableNeedDrain)) {
-					writeMessage(viewer, {type: 'tick', activity: [...run.activity]});
+					writeMessage(viewer, {type: 'tick', activity: [...run.activity], fleet: run.fleet});
 				}
 			}, tickMs);
 		}

@@ -19,7 +19,8 @@ export type ModelCheck = {
 /** `isGuess` where the cell names no model, and the preset will choose its own. */
 type Need = {engine: EngineSpec; preset?: Preset; isGuess?: boolean};
 
-type Means = {prices: PriceBook; environment: NodeJS.ProcessEnv; keyFile: string};
+/** `keyAdvice` says where a key goes. Without it, the calls are made elsewhere and no key is needed here. */
+type Means = {prices: PriceBook; environment: NodeJS.ProcessEnv; keyAdvice?: string};
 
 export const presetOf = ({agent}: Cell): Preset | undefined => agent.type === 'preset' ? presets[agent.preset as PresetName] : undefined;
 
@@ -40,12 +41,12 @@ function needOf(cell: Cell): Need[] {
 	return preset?.provider ? [{engine: {provider: preset.provider, model: preset.usualModel ?? ''}, preset, isGuess: true}] : [];
 }
 
-async function check({engine, preset, isGuess}: Need, {prices, environment, keyFile}: Means, hasBudget: boolean): Promise<ModelCheck> {
+async function check({engine, preset, isGuess}: Need, {prices, environment, keyAdvice}: Means, hasBudget: boolean): Promise<ModelCheck> {
 	const access = accessTo(engine, environment);
 	const tariff = engine.model ? await prices.tariffOf(addressed(engine, environment)) : undefined;
 	const problems = [];
-	if (access?.needsKey && !access.key) {
-		problems.push(`${missingKeyMessage(access.keyVariable!, preset?.title ?? engine.model)} Export it, or put it in ${keyFile}.${preset ? ` ${subscriptionNote}` : ''}`);
+	if (keyAdvice && access?.needsKey && !access.key) {
+		problems.push(`${missingKeyMessage(access.keyVariable!, preset?.title ?? engine.model)} ${keyAdvice}${preset ? ` ${subscriptionNote}` : ''}`);
 	}
 
 	if (hasBudget && !tariff && engine.model) {

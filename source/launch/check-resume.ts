@@ -6,9 +6,9 @@ import {isSameServer} from './addresses.js';
 /** What has changed outside the bench that would make a resumed run's two halves unlike, or its budget untrue. */
 export function resumeProblems(stored: RunState, {settings}: Plan, versions: Record<string, string>): string[] {
 	const before = stored.plan.settings;
-	const versionsBefore = stored.conditions.at(-1)!.versions;
+	const versionsBefore = Object.fromEntries(stored.conditions.flatMap(conditions => Object.entries(conditions.versions)));
 	const changes = [
-		...Object.keys(versions).filter(name => versions[name] !== versionsBefore[name]).map(name => [name, versionsBefore[name], versions[name]]),
+		...Object.keys(versions).filter(name => name in versionsBefore && versions[name] !== versionsBefore[name]).map(name => [name, versionsBefore[name], versions[name]]),
 		...Object.keys({...before.addresses, ...settings.addresses})
 			.map(name => [name, before.addresses?.[name], settings.addresses?.[name]])
 			.filter(([, old, now]) => !isSameServer(old, now)),

@@ -7,12 +7,13 @@ import {builtFile} from '../support/installation.js';
 import {findSecrets, redactText, type Secrets} from '../support/secrets.js';
 import {WorkerPool} from '../workers/pool.js';
 import {createScratch} from '../workers/scratch.js';
-import type {Source} from '../workers/source.js';
+import type {Origin, Source} from '../workers/source.js';
 import {addressesFor} from './addresses.js';
 import {withAbsolutePaths, type Located} from './locate-source.js';
 
 export type OpenSource = Omit<Source, 'close'> & {
 	root: string;
+	entry: string;
 	environment: NodeJS.ProcessEnv;
 	secrets: Secrets;
 	pool: WorkerPool;
@@ -21,7 +22,7 @@ export type OpenSource = Omit<Source, 'close'> & {
 };
 
 /** A loaded source, with the workers and the temporary folder that it needs until it is closed. */
-export async function openSource({root, load}: Located, overrides: Overrides): Promise<OpenSource> {
+export async function openSource({root, entry, load}: Located, overrides: Overrides, {origin, secrets: known = []}: {origin?: Origin; secrets?: Secrets} = {}): Promise<OpenSource> {
 	const environment = benchEnvironment(root, process.env);
 	const scratch = createScratch();
 	const pool = new WorkerPool({
@@ -36,11 +37,13 @@ export async function openSource({root, load}: Located, overrides: Overrides): P
 	};
 
 	try {
-		source = await load(withAbsolutePaths(overrides), {pool, scratch: scratch.directory, environment});
+		source = await load(withAbsolutePaths(overrides), {
+			pool, scratch: scratch.directory, environment, origin,
+		});
 		const plan = await withStoredChecks(source.plan, root);
 		plan.settings.addresses = addressesFor(plan, source.asides, environment);
 		return {
-			...source, plan, secrets: secretsOf(source, environment), root, environment, pool, scratch: scratch.directory, close,
+			...source, plan, secrets: secretsOf(source, environment, known), root, entry, environment, pool, scratch: scratch.directory, close,
 		};
 	} catch (error) {
 		await close();
@@ -48,7 +51,8 @@ export async function openSource({root, load}: Located, overrides: Overrides): P
 	}
 }
 
-function secretsOf({plan, asides, sandboxValues, secretVariables}: Source, environment: NodeJS.ProcessEnv): Secrets {
+function secretsOf({plan, asides, sandboxValues, secretVariables}: Source, environment: NodeJS.ProcessEnv, known: Secrets): Secrets {
 	const keyNames = [...plan.cells.map(({engine}) => engine), ...asides].flatMap(engine => typeof engine?.apiKeyEnv === 'string' ? [engine.apiKeyEnv] : []);
-	return [environment, sandboxValues, ...secretVariables].flatMap(variables => findSecrets(variables, keyNames)).toSorted((a, b) => b.value.length - a.value.length);
+	const found = [environment, sandboxValues, ...secretVariables].flatMap(variables => findSecrets(variables, keyNames));
+	return [...found, ...known].toSorted((a, b) => b.value.length - a.value.length);
 }

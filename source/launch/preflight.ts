@@ -1,5 +1,7 @@
 import path from 'node:path';
+import process from 'node:process';
 import {mismatchOf, type PresetName} from '../agents/presets.js';
+import type {WorkerConditions} from '../journal/events.js';
 import {PriceBook} from '../money/price-book.js';
 import type {Overrides, Plan} from '../plan/plan.js';
 import {isOutsider} from '../plan/subjects.js';
@@ -8,6 +10,7 @@ import type {SandboxSetup} from '../sandbox/types.js';
 import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
 import {shownPath} from '../support/paths.js';
+import {version} from '../support/version.js';
 import {checkModels, presetOf, type ModelCheck} from './check-models.js';
 import {checkPresets} from './check-presets.js';
 import type {OpenSource} from './open-source.js';
@@ -25,17 +28,21 @@ export type Preflight = {
 	warnings: string[];
 };
 
+/** With a queue, the runner needs only prices, and each worker all the rest. */
+export type Role = 'local' | 'runner' | 'worker';
+
 /** Everything that can be known to be wrong before a cent is spent, all found in one go. */
-export async function preflight(source: OpenSource, plan: Plan, overrides: Overrides): Promise<Preflight> {
+export async function preflight(source: OpenSource, plan: Plan, overrides: Overrides, role: Role): Promise<Preflight> {
 	const {settings, cells} = plan;
 	checkGates(settings.gates, plan.measures);
 	const prices = new PriceBook(settings.prices);
 	const hasRealSubject = cells.some(cell => isOutsider(cell) || (cell.engine && cell.engine.provider !== 'mock'));
 	const isPaid = hasRealSubject || source.asides.some(({provider}) => provider !== 'mock');
+	const keyAdvice = {local: `Export it, or put it in ${shownPath(path.join(source.root, '.env'))}.`, worker: 'Export it where the worker starts.', runner: undefined}[role];
 
 	const [chosen, models] = await Promise.all([
-		source.needsSandbox ? sandboxFor(source, overrides.sandbox ?? 'auto', hasRealSubject) : undefined,
-		checkModels(plan, source.asides, {prices, environment: source.environment, keyFile: shownPath(path.join(source.root, '.env'))}),
+		source.needsSandbox && role !== 'runner' ? sandboxFor(source, overrides.sandbox ?? 'auto', hasRealSubject) : undefined,
+		checkModels(plan, source.asides, {prices, environment: source.environment, keyAdvice}),
 	]);
 	const sandbox = chosen instanceof InputError ? undefined : chosen;
 	const programs = sandbox ? await checkPresets([...new Set(cells.flatMap(({agent}) => agent.type === 'preset' ? [agent.preset as PresetName] : []))], sandbox, source.scratch) : [];
@@ -56,8 +63,12 @@ export async function preflight(source: OpenSource, plan: Plan, overrides: Overr
 		needsSandbox: source.needsSandbox,
 		versions: Object.fromEntries(programs.flatMap(({name, version}) => version === undefined ? [] : [[name, version]])),
 		problems: [...new Set(problems)],
-		warnings: [...(isPaid ? [] : source.misspellings), ...sourceWarnings(source), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
+		warnings: [...(isPaid ? [] : source.misspellings), ...source.warnings, ...(role === 'runner' ? [] : variableWarnings(source)), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
 	};
+}
+
+export function conditionsHere({sandbox, versions}: Preflight): Omit<WorkerConditions, 'addresses'> {
+	return {versions: {trialgrid: version, node: process.versions.node, ...versions}, platform: `${process.platform} ${process.arch}`, sandbox: sandbox?.kind ?? 'unneeded'};
 }
 
 async function sandboxFor({plan, root, sealed, scratch, environment, sandboxValues}: OpenSource, requested: string, isRequired: boolean): Promise<SandboxSetup | InputError> {
@@ -75,11 +86,8 @@ async function sandboxFor({plan, root, sealed, scratch, environment, sandboxValu
 	}
 }
 
-function sourceWarnings({warnings, plan, environment, sandboxValues}: OpenSource): string[] {
-	return [
-		...warnings,
-		...plan.settings.sandbox.env.filter(name => (sandboxValues[name] ?? environment[name]) === undefined).map(name => `sandbox.env names ${name}, which is not set.`),
-	];
+function variableWarnings({plan, environment, sandboxValues}: OpenSource): string[] {
+	return plan.settings.sandbox.env.filter(name => (sandboxValues[name] ?? environment[name]) === undefined).map(name => `sandbox.env names ${name}, which is not set.`);
 }
 
 /** An outside agent may call any model, and a narrowed run leaves some out; otherwise a price for none of them is a slip. */

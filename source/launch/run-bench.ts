@@ -9,6 +9,8 @@ export type RunBenchOptions = Overrides & {
 	directory?: string;
 	/** A stored run to go on with; `true` for the latest. */
 	resume?: string | boolean;
+	/** The URL of a Redis or Valkey server, whose workers then run the trials. */
+	queue?: string;
 	/** Interrupts the run, as Ctrl-C does. It ends cleanly, and can be resumed. */
 	signal?: AbortSignal;
 };
@@ -22,7 +24,7 @@ export type BenchRun = AsyncIterable<RunEvent> & {
 };
 
 /** Runs a bench from code. It starts at once, prints nothing, and is recorded like any other run. */
-export function runBench({directory, resume, signal, ...overrides}: RunBenchOptions = {}): BenchRun {
+export function runBench({directory, resume, queue, signal, ...overrides}: RunBenchOptions = {}): BenchRun {
 	let run: Run | undefined;
 	let isOver = false;
 	const changes = new EventEmitter().setMaxListeners(0); // eslint-disable-line unicorn/prefer-event-target
@@ -32,7 +34,9 @@ export function runBench({directory, resume, signal, ...overrides}: RunBenchOpti
 
 	const result = (async () => {
 		const {carryOut} = await import('./carry-out.js');
-		return carryOut({directory, resume: resume === false ? undefined : resume, overrides}, signal, opened => {
+		return carryOut({
+			directory, resume: resume === false ? undefined : resume, queue, overrides,
+		}, signal, opened => {
 			run = opened;
 			opened.subscribe(wake);
 		});

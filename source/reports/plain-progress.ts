@@ -9,6 +9,8 @@ import {
 import {formatClock, formatDuration} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
 import {activityText} from './activity-text.js';
+import {FleetNews} from './fleet-news.js';
+import {fleetLine} from './fleet-text.js';
 import {paint} from './paint.js';
 import {sizeText} from './plan-text.js';
 import {stopText} from './verdict/wording.js';
@@ -19,6 +21,7 @@ import {
 // Past this many lines of a kind, a log is better served by a count now and then.
 const mostLinesOfKind = 200;
 const mostCellsInMilestone = 8;
+const fleetWidth = 120;
 const lookEveryMs = 1000;
 
 /** Lines come less often as a run grows old, but never so seldom that CI takes it for hung. */
@@ -52,17 +55,22 @@ class ProgressLog {
 	/** By try: the end of the last wait that was announced, and whether a flag was. */
 	readonly #waits = new WeakMap<object, number | undefined>();
 	readonly #flagged = new WeakSet();
+	readonly #fleetNews = new FleetNews();
 	#lastLineAt = Date.now();
 	#milestone = 0;
 
 	constructor(private readonly feed: RunFeed, private readonly print: (line: string) => void) {
 		const {state} = feed;
 		const {sandbox} = state.conditions.at(-1)!;
-		print(`${benchText(state.plan)}: ${sizeText(state.plan)}${sandbox === 'unneeded' ? '' : (ranUnsandboxed(state) ? ', no sandbox' : `, sandbox ${sandbox}`)}`);
+		print(`${benchText(state.plan)}: ${sizeText(state.plan)}${sandbox === 'unneeded' || sandbox === 'remote' ? '' : (ranUnsandboxed(state) ? ', no sandbox' : `, sandbox ${sandbox}`)}`);
 	}
 
 	note(event: RunEvent): void {
 		const {state, state: {plan}} = this.feed;
+		if (event.type === 'worker-joined' || event.type === 'command-received') {
+			this.#noteFleet(Date.now());
+		}
+
 		if (event.type === 'trial-ended') {
 			const trial = trialAt(state, slotOf(event.trial, plan)!)!;
 			const {latest} = trial;
@@ -78,6 +86,8 @@ class ProgressLog {
 				this.#milestone = milestone;
 				this.#say(this.#standing(Date.now()) + this.#scores());
 			}
+		} else if (event.type === 'worker-joined' && event.conditions.sandbox === 'none') {
+			this.#say(paint.warning(`Worker ${safeLine(event.worker)} has no sandbox.`));
 		} else if (event.type === 'stop-rule-met') {
 			this.#say(paint.bad(stopText(state)!));
 		} else if (event.type === 'cell-stopped') {
@@ -100,6 +110,7 @@ class ProgressLog {
 
 	look(now: number): void {
 		const {state, activity} = this.feed;
+		this.#noteFleet(now);
 		for (const trial of state.running.values()) {
 			const flag = this.#flagged.has(trial.latest) ? undefined : flagOf(this.feed, trial, now);
 			if (flag) {
@@ -115,11 +126,18 @@ class ProgressLog {
 		}
 	}
 
+	#noteFleet(now: number): void {
+		const {fleet, state} = this.feed;
+		for (const line of fleet && state.status === 'running' ? this.#fleetNews.linesFor(fleet, now) : []) {
+			this.#say(line);
+		}
+	}
+
 	#standing(now: number): string {
-		const {state} = this.feed;
+		const {state, fleet} = this.feed;
 		const left = remainingMs(state, now);
 		const outlook = state.paused ? ', paused' : (left ? `, about ${formatClock(left + 999)} left` : '');
-		return `${formatClock(elapsedMs(state, now))} in, ${costText(state.spend)} spent, ${state.running.size} running${outlook}`;
+		return `${formatClock(elapsedMs(state, now))} in, ${costText(state.spend)} spent, ${state.running.size} running${outlook}${fleet ? `; ${fleetLine(fleet, fleetWidth)}` : ''}`;
 	}
 
 	#scores(): string {

@@ -3,9 +3,9 @@ import type {TrialLink} from '../trial/link.js';
 
 export type LinkCall = {method: keyof TrialLink; parameters: unknown[]; question?: number};
 
-export type ToWorker
-	= | {type: 'job'; name: string; input: unknown}
-		| {type: 'answer'; question: number; value?: unknown; fault?: Fault};
+export type Answer = {type: 'answer'; question: number; value?: unknown; fault?: Fault};
+
+export type ToWorker = {type: 'job'; name: string; input: unknown} | Answer;
 
 export type JobResult = {value?: unknown; error?: string; isReusable: boolean};
 

@@ -1,8 +1,6 @@
 import {TrialFault} from '../trial/fault.js';
 import type {Grant, TrialLink} from '../trial/link.js';
-import type {LinkCall, ToWorker} from './messages.js';
-
-type Answer = Extract<ToWorker, {type: 'answer'}>;
+import type {Answer, LinkCall} from './messages.js';
 
 const streamEveryMs = 50;
 

@@ -2,9 +2,9 @@ import {fork, type ChildProcess} from 'node:child_process';
 import {
 	killMarked, killWithGroup, markVariable, newMark,
 } from '../support/marked-processes.js';
-import {TrialFault} from '../trial/fault.js';
 import type {TrialLink} from '../trial/link.js';
-import type {FromWorker, JobResult, LinkCall} from './messages.js';
+import {answerCall} from './answer-call.js';
+import type {FromWorker, JobResult} from './messages.js';
 
 export type WorkerOptions = {entry: string; cwd: string; environment: NodeJS.ProcessEnv; mark: string};
 
@@ -33,7 +33,8 @@ export class WorkerProcess {
 				this.#job?.resolve(message);
 				this.#job = undefined;
 			} else {
-				void this.#serve(message);
+				// A failed send means that the worker is dying.
+				void answerCall(this.#job?.link, message, answer => this.#child.send(answer, () => undefined));
 			}
 		});
 		this.#death = this.#watch(mark);
@@ -82,22 +83,5 @@ export class WorkerProcess {
 		killMarked(mark);
 		this.#child.stderr!.destroy();
 		this.#job?.reject(death);
-	}
-
-	async #serve({method, parameters, question}: LinkCall): Promise<void> {
-		const link = this.#job?.link;
-		let answer;
-		try {
-			// JSON has turned each `undefined` into null.
-			answer = {value: await (link?.[method] as ((...parameters: unknown[]) => unknown) | undefined)?.apply(link, parameters.map(value => value ?? undefined))};
-		} catch (error) {
-			const {fault} = error instanceof TrialFault ? error : new TrialFault({kind: 'process', cause: 'harness', message: String(error)});
-			link?.fail?.(fault);
-			answer = {fault};
-		}
-
-		if (question !== undefined && this.isAlive) {
-			this.#child.send({type: 'answer', question, ...answer}, () => undefined);
-		}
 	}
 }

@@ -2,10 +2,12 @@ import type {ReactElement} from 'react';
 import {trialCount} from '../../plan/trial-id.js';
 import {bar} from '../../reports/bars.js';
 import {cut, widthOf} from '../../reports/fit.js';
+import {fleetLine, refusalText} from '../../reports/fleet-text.js';
 import {whenText} from '../../reports/history-text.js';
 import {paint} from '../../reports/paint.js';
 import {stopText, verdictMark} from '../../reports/verdict/wording.js';
 import {benchText, costText, statusText} from '../../reports/wording.js';
+import type {FleetView} from '../../results/feed.js';
 import {pendingSpend, remainingMs} from '../../results/live.js';
 import {elapsedMs, ranUnsandboxed} from '../../results/state.js';
 import {decisionOf} from '../../results/verdict/decision.js';
@@ -17,10 +19,13 @@ import {
 import {spread} from './drawing.js';
 import {Lines} from './lines.js';
 
-export const headerRows = 3;
+const fleetOf = ({feed}: AppState): FleetView | undefined => feed.state.status === 'running' ? feed.fleet : undefined;
+
+export const headerRows = (app: AppState): number => fleetOf(app) ? 4 : 3;
 
 export function Header({app, width}: {readonly app: AppState; readonly width: number}): ReactElement {
-	return <Lines lines={[titleLine(app, width), metersLine(app, width), warningLine(app)]} width={width}/>;
+	const fleet = fleetOf(app);
+	return <Lines lines={[titleLine(app, width), metersLine(app, width), ...fleet ? [fleetLine(fleet, width)] : [], warningLine(app)]} width={width}/>;
 }
 
 function titleLine(app: AppState, width: number): string {
@@ -70,6 +75,7 @@ function metersLine({feed}: AppState, width: number): string {
 function warningLine(app: AppState): string {
 	const {feed, feed: {state}, home, history} = app;
 	const stopped = state.cells.flatMap(({stoppedBecause}, cell) => stoppedBecause === undefined ? [] : [`${state.plan.cells[cell]!.id} stopped: ${stoppedBecause.slice(0, 300)}`]);
+	const refusing = fleetOf(app)?.workers.find(worker => worker.state === 'refusing');
 	const all = [
 		stopText(state),
 		pageOf(app) === 'history' && history.skipped.length > 0 && `skipped, unreadable: ${history.skipped.slice(0, 8).map(({id}) => id).join(', ')}`,
@@ -78,6 +84,7 @@ function warningLine(app: AppState): string {
 		state.status === 'running' && feed.unreachable && `read only. ${feed.unreachable}`,
 		state.budgetSpent && 'the budget is spent: no new trial starts',
 		...stopped,
+		refusing && refusalText(refusing),
 		...(feed === home ? app.warnings : []),
 	].filter(Boolean);
 	return all.length === 0 ? '' : paint.warning(`! ${safeLine(all.join('; '))}`);

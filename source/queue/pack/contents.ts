@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {ancestorsOf, isWithin} from '../../support/paths.js';
+import type {Parts} from '../../workers/source.js';
+import {entryAt, readTree, type Entry} from '../../workspace/tree.js';
+
+const privateName = /^(?:\.git|\.bench|\.env(?:\.(?!example$|sample$|template$).*)?|\.envrc|\.npmrc|\.netrc)$/;
+
+/** What goes into a pack, all by absolute paths. */
+export class Contents {
+	readonly entries = new Map<string, Entry>();
+	/** Symlinks on the way to a part, and where each leads. Those inside a part are entries, and stay as they read. */
+	readonly links = new Map<string, string>();
+	/** With whether each lies in a part that a task or an agent uses. */
+	readonly leftOut = new Map<string, boolean>();
+	readonly #added = new Set<string>();
+
+	constructor(root: string, {hasFolder, paths, packages = []}: Parts) {
+		this.entries.set(root, entryAt(root));
+		if (hasFolder) {
+			this.#addTree(root, false, 'node_modules');
+		}
+
+		for (const named of new Set(paths)) {
+			this.#add(named, true);
+		}
+
+		for (const {name, from} of packages) {
+			this.#addPackage(name, from);
+		}
+
+		for (const link of this.links.keys()) {
+			this.entries.delete(link);
+		}
+	}
+
+	/** Returns its real path, unless it is missing or was there already. */
+	#add(named: string, isUsed: boolean): string | undefined {
+		if (!fs.existsSync(named)) {
+			return;
+		}
+
+		let real = '/';
+		for (const name of named.split(path.sep)) {
+			const step = path.join(real, name);
+			real = fs.realpathSync(step);
+			if (real !== step) {
+				this.links.set(step, real);
+			}
+		}
+
+		if (this.#added.has(real)) {
+			return;
+		}
+
+		this.#added.add(real);
+		if (privateName.test(path.basename(real))) {
+			this.leftOut.set(real, isUsed);
+			return;
+		}
+
+		this.entries.set(real, entryAt(real));
+		this.#addTree(real, isUsed);
+		return real;
+	}
+
+	#addTree(folder: string, isUsed: boolean, skipped?: string): void {
+		const tree = readTree(folder, relative => {
+			const file = path.join(folder, relative);
+			const isPrivate = privateName.test(path.basename(relative));
+			if (isPrivate && !file.includes('/node_modules/')) {
+				this.leftOut.set(file, isUsed || this.leftOut.get(file) === true);
+			}
+
+			return isPrivate || relative === skipped;
+		});
+		for (const entry of tree.values()) {
+			if (entry.kind !== 'other') {
+				this.entries.set(entry.file, entry);
+			}
+		}
+	}
+
+	/** With all that it depends on. A worker has trialgrid itself. */
+	#addPackage(name: string, from: string): void {
+		const found = ancestorsOf(from).map(folder => path.join(folder, 'node_modules', name)).find(folder => fs.existsSync(folder));
+		const real = found && name !== 'trialgrid' && !isWithin(from, found) ? this.#add(found, false) : undefined;
+		for (const dependency of real ? dependenciesOf(real) : []) {
+			this.#addPackage(dependency, real!);
+		}
+	}
+}
+
+function dependenciesOf(folder: string): string[] {
+	try {
+		const {dependencies, optionalDependencies, peerDependencies} = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8')) as Record<string, Record<string, string> | undefined>;
+		return Object.keys({...dependencies, ...optionalDependencies, ...peerDependencies});
+	} catch {
+		return [];
+	}
+}

@@ -1,0 +1,154 @@
+import type {WorkerView} from '../../results/feed.js';
+import type {ExecutionLink} from '../../runner/executor.js';
+import {answerCall} from '../../workers/answer-call.js';
+import {Channel} from '../channel.js';
+import {runnerParty} from '../keys.js';
+import {beatsUntilDoubt, type Lease} from '../lease.js';
+import type {ToRunner, ToWorker, WorkerStatus} from '../messages.js';
+import {isWellFormed} from './check-message.js';
+import type {RemoteTrial} from './remote-trial.js';
+
+export type WorkerHost = {
+	lease: Lease;
+	post: (frame: string) => void;
+	trialOf: (job: number) => RemoteTrial | undefined;
+	/** Why the run cannot take trials from a worker like this. */
+	objectionTo: (status: WorkerStatus) => string | undefined;
+	onClaim: (job: number, status: WorkerStatus, isFirst: boolean) => void;
+	onChange: () => void;
+};
+
+/** What the runner knows of one worker, and its conversation with it. */
+export class RemoteWorker {
+	readonly channel: Channel<ToWorker, ToRunner>;
+	readonly trials = new Map<number, RemoteTrial>();
+	hasLeft = false;
+	/** Of trials that were taken from it: their calls may yet be settled. */
+	readonly #givenUp = new Map<number, ExecutionLink>();
+	#status: WorkerStatus | undefined;
+	#hasClaimed = false;
+
+	constructor(private readonly host: WorkerHost) {
+		this.channel = new Channel(runnerParty, host.post, message => {
+			this.#hear(message);
+		});
+	}
+
+	get isSilent(): boolean {
+		return this.channel.silentBeats > beatsUntilDoubt;
+	}
+
+	get capacity(): number {
+		return Math.max(this.trials.size, this.view?.state === 'ready' ? this.#status!.offer : 0);
+	}
+
+	/** Nothing, before it has spoken and after it has gone. */
+	get view(): WorkerView | undefined {
+		if (!this.#status || this.hasLeft || this.channel.silentBeats > this.host.lease.beats) {
+			return undefined;
+		}
+
+		const {name, state, seats, refusal} = this.#status;
+		return {
+			name, seats, refusal, state: this.isSilent ? 'silent' : state, busy: this.trials.size,
+		};
+	}
+
+	beat(): void {
+		const {beats} = this.host.lease;
+		// Heartbeats for a dead worker would pile up in its inbox. One that speaks again is answered again.
+		if (this.channel.silentBeats <= beats) {
+			this.channel.beat();
+		}
+
+		if (this.channel.silentBeats > beats) {
+			this.#loseTrials('it fell silent');
+		}
+
+		this.reviewTrials();
+	}
+
+	reviewTrials(): void {
+		for (const [job, trial] of this.trials) {
+			trial.doubt(this.isSilent);
+			if (!this.trials.has(job)) {
+				this.#givenUp.set(job, trial.link);
+			}
+		}
+	}
+
+	#loseTrials(reason: string): void {
+		for (const [job, trial] of this.trials) {
+			this.#givenUp.set(job, trial.link);
+			trial.lose(reason);
+		}
+	}
+
+	#hear(message: ToRunner): void {
+		if (!isWellFormed(message)) {
+			this.#refuse('it sent a message that the runner cannot read');
+		} else if (message.type === 'status') {
+			this.#takeStatus(message.status);
+		} else if (message.type === 'left') {
+			this.hasLeft = true;
+			this.#loseTrials('it was stopped');
+			this.host.onChange();
+		} else if (message.type === 'claim') {
+			this.channel.send({type: this.#grant(message.job) ? 'granted' : 'drop', job: message.job});
+		} else if (this.trials.has(message.job)) {
+			const trial = this.trials.get(message.job)!;
+			if (message.type === 'abandoned') {
+				this.#givenUp.set(message.job, trial.link);
+			}
+
+			trial.hear(message);
+		} else if (message.type === 'link' && message.method === 'settle') {
+			// All else that comes late is dropped.
+			void answerCall(this.#givenUp.get(message.job), message, () => undefined);
+		}
+	}
+
+	#takeStatus(status: WorkerStatus): void {
+		if (this.#status?.state !== 'refusing') {
+			this.#status = status;
+			this.#admit();
+			this.host.onChange();
+		}
+	}
+
+	#admit(): boolean {
+		const objection = this.host.objectionTo(this.#status!);
+		if (objection) {
+			this.#refuse(objection);
+		}
+
+		return !objection;
+	}
+
+	#refuse(reason: string): void {
+		this.#status = {
+			name: 'a worker', seats: 0, ...this.#status, state: 'refusing', offer: 0, refusal: reason,
+		};
+		this.channel.send({type: 'refuse', reason});
+		this.#loseTrials(reason);
+	}
+
+	#grant(job: number): boolean {
+		const trial = this.host.trialOf(job);
+		const status = this.#status;
+		const isFit = status?.conditions !== undefined && status.state !== 'refusing' && this.#admit();
+		if (!isFit || !trial?.claim({
+			name: status.name,
+			send: message => {
+				this.channel.send({...message, job});
+			},
+		})) {
+			return false;
+		}
+
+		this.trials.set(job, trial);
+		this.host.onClaim(job, status, !this.#hasClaimed);
+		this.#hasClaimed = true;
+		return true;
+	}
+}

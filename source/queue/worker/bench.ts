@@ -1,0 +1,19 @@
+import type {WorkerConditions} from '../../journal/events.js';
+import type {Cell, Task} from '../../plan/plan.js';
+import type {Executor} from '../../runner/executor.js';
+import type {Secrets} from '../../support/secrets.js';
+import type {Notice} from '../messages.js';
+
+/** A run's source, loaded on this machine and found fit to run. Tasks and cells go by their hashes. */
+export type ReadyBench = {
+	executor: Executor;
+	tasks: Map<string, Task>;
+	cells: Map<string, Cell>;
+	conditions: WorkerConditions;
+	secrets: Secrets;
+	scratch: string;
+	close: () => Promise<void>;
+};
+
+/** Rejects with the reason why this machine cannot run it. */
+export type OpenBench = (notice: Notice, mirror: string) => Promise<ReadyBench>;

@@ -1,0 +1,96 @@
+import {isConnected, tryTo, tryWithin} from '../connect.js';
+import {noticeKey, removeRunKeys, runsKey} from '../keys.js';
+import type {Notice} from '../messages.js';
+import {prepareBench, type Supplies} from './prepare.js';
+import {Seats} from './seats.js';
+import {Shift, type Machine} from './shift.js';
+
+export type FleetWorkerOptions = Supplies & {name: string; concurrency: number};
+
+const lookEveryMs = 250;
+const partingMs = 2000;
+
+/** Serves every run on a queue, until it is drained or stopped. */
+export class FleetWorker {
+	readonly #shifts = new Map<string, Shift>();
+	/** Runs that have ended. One may still be listed while its runner clears up. */
+	readonly #ended = new Set<string>();
+	readonly #machine: Machine;
+	readonly #timer: NodeJS.Timeout;
+	#isLooking = false;
+	#isLeaving = false;
+
+	constructor(private readonly options: FleetWorkerOptions) {
+		const seats = new Seats(options.concurrency, () => {
+			for (const shift of this.#shifts.values()) {
+				shift.report();
+			}
+		});
+		this.#machine = {
+			...options,
+			seats,
+			offerTo: run => seats.offerTo(run, [...this.#shifts.values()].filter(({isActive}) => isActive).length),
+			prepare: async (notice, signal) => prepareBench(notice, signal, options),
+		};
+		this.#timer = setInterval(() => {
+			tryTo(this.#look());
+		}, lookEveryMs);
+	}
+
+	async drain(): Promise<void> {
+		await this.#leave(async shift => shift.drain());
+	}
+
+	async stop(): Promise<void> {
+		await this.#leave(async shift => shift.leave('this worker is stopped'));
+	}
+
+	async #leave(how: (shift: Shift) => Promise<void>): Promise<void> {
+		this.#isLeaving = true;
+		clearInterval(this.#timer);
+		await Promise.all([...this.#shifts.values()].map(async shift => how(shift)));
+		// Its answer shows that the last frames have arrived.
+		await tryWithin(partingMs, this.options.redis.ping());
+	}
+
+	async #look(): Promise<void> {
+		const {redis} = this.options;
+		if (this.#isLooking || !isConnected(redis)) {
+			return;
+		}
+
+		this.#isLooking = true;
+		try {
+			const runs = await redis.smembers(runsKey);
+			await Promise.allSettled(runs.filter(run => !this.#shifts.has(run) && !this.#ended.has(run)).map(async run => this.#join(run)));
+			for (const run of [...this.#ended].filter(run => !runs.includes(run))) {
+				this.#ended.delete(run);
+			}
+		} finally {
+			this.#isLooking = false;
+		}
+	}
+
+	async #join(run: string): Promise<void> {
+		const text = await this.options.redis.get(noticeKey(run));
+		if (text === null) {
+			await removeRunKeys(this.options.redis, run);
+		} else if (!this.#isLeaving) {
+			this.#shifts.set(run, new Shift(run, JSON.parse(text) as Notice, this.#machine, isOver => {
+				this.#shifts.delete(run);
+				if (isOver) {
+					this.#ended.add(run);
+				}
+
+				tryTo(this.#sweep(run));
+			}));
+		}
+	}
+
+	/** A runner that died has left its keys, and one that ended has not seen this worker's last ones. */
+	async #sweep(run: string): Promise<void> {
+		if (await this.options.redis.exists(noticeKey(run)) === 0) {
+			await removeRunKeys(this.options.redis, run);
+		}
+	}
+}
