@@ -2,10 +2,8 @@ import {TrialFault} from '../trial/fault.js';
 import type {Grant, TrialLink} from '../trial/link.js';
 import type {Answer, LinkCall} from './messages.js';
 
-const streamEveryMs = 50;
-
 /** A worker's end of the link: each call becomes a message. */
-export function remoteLink(post: (call: LinkCall) => void): {link: TrialLink; hear: (answer: Answer) => void} {
+export function remoteLink(post: (call: LinkCall) => void, streamEveryMs = 50): {link: TrialLink; hear: (answer: Answer) => void} {
 	const waiting = new Map<number, (answer: Answer) => void>();
 	const unsent = new Map<number, string>();
 	let lastQuestion = 0;

@@ -16,6 +16,9 @@ import {StreamRedactor} from './stream-redactor.js';
 
 export type Line = {send: (message: AboutJob) => void; room: () => Promise<void>};
 
+// Slower than on one machine: with hundreds of replies streaming, this is most of what a runner hears.
+const streamEveryMs = 250;
+
 const ended: Fault = {kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'};
 
 /** A worker's end of one job, from its claim to its last file. */
@@ -24,7 +27,7 @@ export class Job {
 	readonly #granted = deferred<boolean>();
 	readonly #wanted = deferred<KeepOptions | undefined>();
 	readonly #dropped = deferred<void>();
-	readonly #remote = remoteLink(this.#post.bind(this));
+	readonly #remote = remoteLink(this.#post.bind(this), streamEveryMs);
 	readonly #questions = new Set<number>();
 	readonly #streams = new Map<unknown, StreamRedactor>();
 	#isDropped = false;

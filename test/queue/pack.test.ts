@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'ava';
+import {unpack, writePack} from '../../source/queue/pack/archive.js';
+import {Contents} from '../../source/queue/pack/contents.js';
+import {inspectContents} from '../../source/queue/pack/inspect.js';
+import {readTree} from '../../source/workspace/tree.js';
+import {temporaryFolder, writeFiles} from '../helpers/bench.js';
+
+function project(t, files) {
+	const root = path.join(temporaryFolder(t), 'bench');
+	writeFiles(root, files);
+	const contents = () => new Contents(root, {hasFolder: true, paths: [path.join(root, 'workspace')], packages: [{name: 'used', from: root}]});
+	return {root, contents};
+}
+
+test('a pack has the bench and the packages that it uses, and nothing private', async t => {
+	const {root, contents} = project(t, {
+		...Object.fromEntries(['.env', '.env.local', '.env.example', '.git/HEAD', '.bench/runs/1', 'workspace/.git/HEAD', 'workspace/a', 'node_modules/unused/index.js'].map(name => [name, ''])),
+		'../store/used/package.json': '{"dependencies": {"deep": "1", "trialgrid": "1"}}',
+		'../store/node_modules/deep/index.js': 'deep',
+		'../store/node_modules/trialgrid/index.js': '',
+	});
+	fs.symlinkSync(path.join(root, '../store/used'), path.join(root, 'node_modules/used'));
+	fs.symlinkSync('/etc/hosts', path.join(root, 'workspace/link'));
+	const [archive, mirror] = [path.join(temporaryFolder(t), 'pack.tgz'), temporaryFolder(t)];
+	const {name} = writePack(contents(), 'print', archive);
+	await unpack(archive, [...contents().links], mirror);
+
+	const copy = path.join(mirror, root);
+	t.deepEqual([...readTree(path.dirname(copy))].filter(([, {kind}]) => kind !== 'directory').map(([file]) => file).toSorted(), [
+		'bench/.env.example', 'bench/node_modules/used', 'bench/workspace/a', 'bench/workspace/link', 'store/node_modules/deep/index.js', 'store/used/package.json',
+	]);
+	t.is(fs.realpathSync(path.join(copy, 'node_modules/used')), path.join(copy, '../store/used'));
+	t.is(fs.readlinkSync(path.join(copy, 'workspace/link')), '/etc/hosts');
+	t.deepEqual(await inspectContents(contents(), root, []), {problems: [], warnings: [`Not sent to the workers: ${root}/.env, ${root}/.env.local, ${root}/workspace/.git.`]});
+
+	writeFiles(root, {'.bench/runs/2': ''});
+	t.is(writePack(contents(), 'print', archive).name, name);
+	writeFiles(root, {'../store/node_modules/deep/index.js': 'changed'});
+	t.not(writePack(contents(), 'print', archive).name, name);
+});
+
+test('a secret\'s value, or a .env that a task needs, keeps a bench off the queue', async t => {
+	const {root, contents} = project(t, {'notes.txt': `${'x'.repeat((256 * 1024) - 3)}sk-12345678`, 'workspace/.env': ''});
+	const {problems} = await inspectContents(contents(), root, [{name: 'KEY', value: 'sk-12345678'}]);
+	t.deepEqual(problems.map(problem => problem.split(',')[0]), [`${root}/notes.txt holds the value of KEY`, `${root}/workspace/.env is part of a task or an agent`]);
+});
