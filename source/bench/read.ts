@@ -5,7 +5,7 @@ import type {Measure, Overrides} from '../plan/plan.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import type {ConfigPath} from '../support/validation.js';
-import {WorkerPool} from '../workers/pool.js';
+import type {WorkerPool} from '../workers/pool.js';
 import type {Means} from '../workers/source.js';
 import {bundleBench, type Bundle} from './bundle.js';
 import type {Described, Description, Mistake} from './description.js';

@@ -55,8 +55,8 @@ async function historyLines({runs, older}: History): Promise<string[]> {
 function historyJson({runs, skipped, older}: History): unknown {
 	return {
 		format: journalFormat,
-		runs: runs.toReversed().map(({id, directory, startedAt, bench, version, status, tasks, tasksHash, choiceHash, edition, phase, decision, measure, cells}) => ({
-			id, directory, startedAt: new Date(startedAt).toISOString(), bench, version, status, tasks, tasksHash, chosenTasks: choiceHash !== null, tasksChanged: edition !== null, phase, decision, measure, cells,
+		runs: runs.toReversed().map(({id, directory, startedAt, choiceHash, edition, ...facts}) => ({
+			id, directory, startedAt: new Date(startedAt).toISOString(), ...facts, chosenTasks: choiceHash !== null, tasksChanged: edition !== null,
 		})),
 		groups: groupRuns(runs).toReversed().map(group => ({
 			bench: group[0]!.bench,

@@ -38,7 +38,7 @@ export function summaryLines(state: RunState, width: number, depth: Depth, resum
 		...wrap(`${paint.strong(benchText(state.plan))}  ${colour(endingText(state))}  ${paint.faint(`run ${safeLine(state.id)}`)}`, width),
 		...resultLines(state, width, depth),
 	];
-	return isResumable(state) ? [...lines, '', `To go on: ${paint.strong(safeLine(resumeCommand))}${state.budgetSpent && state.plan.study?.phase !== 'confirmatory' ? ' --budget <a larger total>' : ''}`] : lines;
+	return isResumable(state) ? [...lines, '', `To go on: ${paint.strong(safeLine(resumeCommand))}${state.budgetSpent ? ' --budget <a larger total>' : ''}`] : lines;
 }
 
 export function resultLines(state: RunState, width: number, depth: Depth): string[] {
@@ -66,5 +66,8 @@ export function resultLines(state: RunState, width: number, depth: Depth): strin
 }
 
 function isResumable(state: RunState): boolean {
-	return state.status !== 'running' && !state.stop && (runCoverage(state).missing['not-started'] !== undefined || state.cells.some((_, cell) => trialsOf(state, cell).some(trial => mayRedo(state, trial))));
+	// A frozen study takes no larger budget.
+	const isOver = state.stop !== undefined || (state.budgetSpent && state.plan.study?.phase === 'confirmatory');
+	return state.status !== 'running' && !isOver
+		&& (runCoverage(state).missing['not-started'] !== undefined || state.cells.some((_, cell) => trialsOf(state, cell).some(trial => mayRedo(state, trial))));
 }

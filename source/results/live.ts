@@ -1,5 +1,5 @@
 import {trialCount} from '../plan/trial-id.js';
-import type {Activity, RunFeed} from './feed.js';
+import type {Activity, Doing, RunFeed} from './feed.js';
 import {peerKeys, type RunState, type Trial} from './state.js';
 import {sum} from './statistics.js';
 
@@ -41,6 +41,9 @@ export function remainingMs(state: RunState, now: number): number | undefined {
 	return Math.max(0, ...left, ((waiting * meanMs) + sum(left)) / state.plan.settings.concurrency);
 }
 
+/** The trial is held up by something that is not its own doing. */
+export const isWait = (doing: Doing | undefined): boolean => doing?.kind === 'budget' || doing?.kind === 'retry' || doing?.kind === 'queue';
+
 /** Why a running trial looks like a runaway, if it does. */
 export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): string | undefined {
 	const {repeated, heardAt = now, doing, pending} = activity.get(trial.id) ?? {};
@@ -52,7 +55,7 @@ export function flagOf({state, activity}: RunFeed, trial: Trial, now: number): s
 		return `looping ×${repeated.times}: ${repeated.text}`;
 	}
 
-	const isWaiting = state.suspended || doing?.kind === 'budget' || doing?.kind === 'retry' || doing?.kind === 'queue';
+	const isWaiting = state.suspended || isWait(doing);
 	if (now - heardAt > silentAfterMs && !isWaiting) {
 		return `silent for ${Math.floor((now - heardAt) / 60_000)} min: ${doing?.text}`;
 	}

@@ -30,40 +30,39 @@ export type TaskValues = {values: Observation[]; unscored: number; excluded?: nu
 
 /** One entry a task. While the run is going, trials that have not ended are in neither count. */
 export function valuesByTask(state: RunState, cell: number, measure: Measure): TaskValues[] {
-	const {study} = state.plan;
-	const hasOwnDenominator = study !== undefined && isDecisive(study.protocol, measure.name);
+	const {tasks, settings} = state.plan;
 	// With one attempt, most tasks of a large dataset stand alike, and can share an entry.
 	const alike = new Map<Observation | undefined, TaskValues>();
-	return state.plan.tasks.map((_, task) => {
-		const lone = state.plan.settings.trials === 1 ? state.cells[cell]!.trials[task]?.latest : undefined;
-		const isShared = state.plan.settings.trials === 1 && (!lone || (lone.status === 'completed' && lone.observations[measure.name] !== undefined));
-		const known = isShared ? alike.get(lone?.observations[measure.name]) : undefined;
-		if (known) {
-			return known;
+	return tasks.map((_, task) => {
+		const first = trialAt(state, {cell, task, attempt: 1})?.latest;
+		const value = first?.status === 'completed' ? first.observations[measure.name] : undefined;
+		if (settings.trials > 1 || (first && value === undefined)) {
+			return valuesOfTask(state, cell, task, measure);
 		}
 
-		const found: TaskValues = {values: [], unscored: 0};
-		for (let attempt = 1; attempt <= state.plan.settings.trials; attempt++) {
-			const latest = trialAt(state, {cell, task, attempt})?.latest;
-			const standing = hasOwnDenominator && latest?.fault ? standingOfFault(state, measure, latest) : undefined;
-			const value = latest?.status === 'completed' ? latest.observations[measure.name] : (typeof standing === 'object' ? standing.value : undefined);
-			if (standing === 'excluded') {
-				found.excluded = (found.excluded ?? 0) + 1;
-			}
-
-			if (value !== undefined) {
-				found.values.push(value);
-			} else if (state.status !== 'running' || (latest && latest.status !== 'running')) {
-				found.unscored++;
-			}
-		}
-
-		if (isShared) {
-			alike.set(lone?.observations[measure.name], found);
-		}
-
-		return found;
+		return alike.get(value) ?? alike.set(value, valuesOfTask(state, cell, task, measure)).get(value)!;
 	});
+}
+
+function valuesOfTask(state: RunState, cell: number, task: number, measure: Measure): TaskValues {
+	const {study, settings} = state.plan;
+	const found: TaskValues = {values: [], unscored: 0};
+	for (let attempt = 1; attempt <= settings.trials; attempt++) {
+		const latest = trialAt(state, {cell, task, attempt})?.latest;
+		const standing = study && latest?.fault && isDecisive(study.protocol, measure.name) ? standingOfFault(state, measure, latest) : undefined;
+		const value = latest?.status === 'completed' ? latest.observations[measure.name] : (typeof standing === 'object' ? standing.value : undefined);
+		if (value !== undefined) {
+			found.values.push(value);
+		} else if (state.status !== 'running' || (latest && latest.status !== 'running')) {
+			found.unscored++;
+		}
+
+		if (standing === 'excluded') {
+			found.excluded = (found.excluded ?? 0) + 1;
+		}
+	}
+
+	return found;
 }
 
 export function rangeOf(measure: Measure): Interval | undefined {

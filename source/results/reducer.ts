@@ -141,9 +141,9 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		}
 	},
 
-	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments, notes}) {
+	'trial-ended'(state, {trial, fault, observations, durationMs, waitedMs, toolErrors, attachments, notes: {stopReason, failureClass} = {}}) {
 		endTrial(state, known(state.running.get(trial), `running trial ${trial}`), {
-			fault, observations, durationMs, waitedMs, toolErrors, ...(attachments && {attachments}), ...(notes?.stopReason && {stopReason: notes.stopReason}), ...(notes?.failureClass && {failureClass: notes.failureClass}),
+			fault, observations, durationMs, waitedMs, toolErrors, ...(attachments && {attachments}), ...(stopReason && {stopReason}), ...(failureClass && {failureClass}),
 		});
 	},
 
@@ -216,7 +216,9 @@ function spendsOf(state: RunState, {trial, role}: OpenCall): Spend[] {
 	}
 
 	trial.latest.asides ??= {};
-	return [state.spend, cell.asides[role] ??= noSpend(), trial.latest.asides[role] ??= noSpend()];
+	trial.latest.asides[role] ??= noSpend();
+	cell.asides[role] ??= noSpend();
+	return [state.spend, cell.asides[role], trial.latest.asides[role]];
 }
 
 function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {

@@ -1,6 +1,4 @@
-import type {
-	Command, EventOf, Happening, RunEvent,
-} from '../journal/events.js';
+import type {Command, Happening, RunEvent} from '../journal/events.js';
 import {tryDirectory} from '../journal/layout.js';
 import type {JournalWriter} from '../journal/writer.js';
 import {Ledger} from '../money/ledger.js';
@@ -19,6 +17,8 @@ import {
 import {messageOf} from '../support/input-error.js';
 import type {Secrets} from '../support/secrets.js';
 import {removeTree} from '../workspace/tree.js';
+import {Audience} from './audience.js';
+import {endingOf, type Ending} from './ending.js';
 import type {Executor, Fleet} from './executor.js';
 import {RunningTrial} from './running-trial.js';
 import {Schedule} from './schedule.js';
@@ -36,24 +36,20 @@ export type RunOptions = {
 	secrets: Secrets;
 };
 
-type Ending = Pick<EventOf<'run-ended'>, 'status' | 'reason'>;
-
 const evidenceGraceMs = 2000;
-const tickMs = 20;
 
 /** The dispatcher: commands and trials' news come in, and events go out, to the journal first. */
 export class Run implements RunFeed {
 	readonly directory: string;
 	readonly state: RunState;
 	readonly activity = new Map<string, Activity>();
-	readonly #listeners = new Set<(event?: RunEvent) => void>();
+	readonly #audience = new Audience();
 	readonly #trials = new Map<string, RunningTrial>();
 	readonly #schedule: Schedule;
 	readonly #bank: Bank;
 	#busySlots = 0;
 	#halt: Ending | undefined;
 	#isJournalBroken = false;
-	#tick: NodeJS.Timeout | undefined;
 	#finish: (() => void) | undefined;
 
 	constructor(private readonly options: RunOptions) {
@@ -89,7 +85,7 @@ export class Run implements RunFeed {
 				emit: this.#bank.emit,
 				onChange: () => {
 					this.#fill();
-					this.#tell();
+					this.#audience.tell();
 				},
 			});
 			this.#fill();
@@ -97,8 +93,7 @@ export class Run implements RunFeed {
 	}
 
 	subscribe(listener: (event?: RunEvent) => void): () => void {
-		this.#listeners.add(listener);
-		return () => this.#listeners.delete(listener);
+		return this.#audience.add(listener);
 	}
 
 	send(command: Command): void {
@@ -141,25 +136,7 @@ export class Run implements RunFeed {
 		}
 
 		reduce(this.state, event);
-		this.#tell(event);
-	}
-
-	#tell(event?: RunEvent): void {
-		for (const listener of this.#listeners) {
-			listener(event);
-		}
-	}
-
-	/** Every trial stirs several times a call. A wait is told of at once, since it may be over before the next tick. */
-	#tellOfActivity(isUrgent: boolean): void {
-		if (isUrgent) {
-			this.#tell();
-		} else {
-			this.#tick ??= setTimeout(() => {
-				this.#tick = undefined;
-				this.#tell();
-			}, tickMs).unref();
-		}
+		this.#audience.tell(event);
 	}
 
 	/** Nothing is spent that cannot be recorded. The microtask runs before a waiting call hears that it may go. */
@@ -194,30 +171,13 @@ export class Run implements RunFeed {
 		}
 
 		if (this.#busySlots === 0 && !this.#upcoming()) {
-			this.#emit({type: 'run-ended', ...this.#ending()});
+			this.#emit({type: 'run-ended', ...this.#halt ?? endingOf(state)});
 			this.#finish();
 		}
 	}
 
 	#upcoming(): Slot | undefined {
 		return this.#halt ?? this.state.budgetSpent ? undefined : this.#schedule.peek();
-	}
-
-	#ending(): Ending {
-		if (this.#halt) {
-			return this.#halt;
-		}
-
-		if (this.state.budgetSpent) {
-			return {status: 'stopped', reason: 'its budget is spent'};
-		}
-
-		const reasons = this.state.cells.flatMap(({stoppedBecause}) => stoppedBecause ?? []);
-		if (reasons.length === 0) {
-			return {status: 'finished'};
-		}
-
-		return {status: 'stopped', reason: reasons.every(reason => reason === abortedByHand) ? 'a cell was aborted' : 'a cell could not go on'};
 	}
 
 	async #runTrial(slot: Slot): Promise<void> {
@@ -240,7 +200,7 @@ export class Run implements RunFeed {
 			bank: this.#bank,
 			secrets,
 			onActivity: () => {
-				this.#tellOfActivity(trial.activity.doing.kind === 'retry');
+				this.#audience.tellOf(trial.activity);
 			},
 			onDiskError: error => {
 				this.#onDiskError(error);

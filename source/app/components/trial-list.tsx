@@ -7,7 +7,7 @@ import {paint} from '../../reports/paint.js';
 import {
 	costText, glyphOf, outcomeText, trialName,
 } from '../../reports/wording.js';
-import {flagOf} from '../../results/live.js';
+import {flagOf, isWait} from '../../results/live.js';
 import {trialAt, type Trial} from '../../results/state.js';
 import {clamp} from '../../results/statistics.js';
 import {formatClock, formatTokens} from '../../support/format.js';
@@ -93,7 +93,7 @@ function standingOf({feed, now}: AppState, trial: Trial): [sign: string, note: s
 	}
 
 	const activity = feed.activity.get(trial.id);
-	if (activity?.doing.kind === 'retry' || activity?.doing.kind === 'budget' || activity?.doing.kind === 'queue') {
+	if (activity && isWait(activity.doing)) {
 		return [paint.warning('…'), paint.warning(activityText(activity, now))];
 	}
 

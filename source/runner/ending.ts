@@ -1,0 +1,18 @@
+import type {EventOf} from '../journal/events.js';
+import {abortedByHand, type RunState} from '../results/state.js';
+
+export type Ending = Pick<EventOf<'run-ended'>, 'status' | 'reason'>;
+
+/** How a run ends that nothing has halted, once it has no trial left to start. */
+export function endingOf({budgetSpent, cells}: RunState): Ending {
+	if (budgetSpent) {
+		return {status: 'stopped', reason: 'its budget is spent'};
+	}
+
+	const reasons = cells.flatMap(({stoppedBecause}) => stoppedBecause ?? []);
+	if (reasons.length === 0) {
+		return {status: 'finished'};
+	}
+
+	return {status: 'stopped', reason: reasons.every(reason => reason === abortedByHand) ? 'a cell was aborted' : 'a cell could not go on'};
+}
