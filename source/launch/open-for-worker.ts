@@ -33,6 +33,7 @@ export async function openForWorker(notice: Notice, mirror: string, choices: Wor
 			tasks: new Map(plan.tasks.map(task => [task.hash, task])),
 			cells: new Map(plan.cells.map(cell => [cell.hash, cell])),
 			conditions: {...conditionsHere(checked), addresses: plan.settings.addresses ?? {}},
+			warnings: checked.warnings,
 			secrets,
 			scratch,
 			close,

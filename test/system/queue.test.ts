@@ -110,6 +110,21 @@ test('three workers give a dataset with no bench the results of a local run', as
 	t.true(stdout.includes('rows.jsonl') && !stdout.includes('diary.txt'));
 });
 
+test('a bench\'s dataset travels from an absolute path, with its attachments', async t => {
+	const redis = await startRedis(t);
+	const data = temporaryFolder(t);
+	const row = {
+		task_id: 'q1', Question: 'What does the file say?', Level: 1, 'Final answer': 'plum', file_name: 'note.txt',
+	};
+	writeFiles(data, {'metadata.jsonl': JSON.stringify(row), 'blobs/1': 'FINAL ANSWER: plum'});
+	fs.symlinkSync(path.join(data, 'blobs/1'), path.join(data, 'note.txt'));
+	const bench = makeBench(t, {files: {'bench.config.ts': `export default {dataset: {name: 'gaia', file: '${data}/metadata.jsonl'}};`}});
+	fs.rmSync(path.join(bench.root, 'tests'), {recursive: true});
+	const flags = ['--agent', 'find . -name note.txt -exec cat {} +'];
+	const {result} = await runWithoutSharedFiles(t, bench, redis, flags, [data]);
+	t.deepEqual(result.trials.map(({fault, observations}) => fault ?? Object.values(observations)[0]), [true]);
+});
+
 test('an agent\'s script outside the bench travels, by a relative path or an absolute one', async t => {
 	const redis = await startRedis(t);
 	const bench = makeBench(t, {tests: 'it(\'task\', async ({agent}) => { observe(\'ok\', (await agent.request(\'go\')).text.includes(\'mine\')); });', files: {'../tools/a.sh': '#!/bin/sh\necho mine', '../tools/b.sh': '#!/bin/sh\necho mine too'}});

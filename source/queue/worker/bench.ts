@@ -10,6 +10,7 @@ export type ReadyBench = {
 	tasks: Map<string, Task>;
 	cells: Map<string, Cell>;
 	conditions: WorkerConditions;
+	warnings: string[];
 	secrets: Secrets;
 	scratch: string;
 	close: () => Promise<void>;

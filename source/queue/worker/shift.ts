@@ -117,7 +117,7 @@ export class Shift {
 				connection: redis, prefix: runPrefix(this.run), concurrency: seats.count, skipStalledCheck: true, skipVersionCheck: true, runRetryDelay: this.notice.lease.beatMs,
 			}).on('error', () => undefined);
 			this.state = 'ready';
-			this.#log(`serving it, with sandbox ${this.#bench.conditions.sandbox}.`);
+			this.#log([`serving it, with sandbox ${this.#bench.conditions.sandbox}.`, ...this.#bench.warnings].join(' '));
 			this.report();
 		}
 	}
