@@ -40,14 +40,14 @@ export function findCommandFiles(command: string | undefined, home: string | und
 	};
 }
 
-function ownFile(name: string, {root, typedIn, mirror = '/', sealed, templates}: CommandPlace): string | undefined {
+function ownFile(name: string, {root, typedIn, mirror, sealed, templates}: CommandPlace): string | undefined {
 	const isNamedAsFile = scriptName.test(name) || /^\.{0,2}\//.test(name);
 	const isRelative = !path.isAbsolute(name);
 	if (name.length > 1000 || (!isNamedAsFile && !name.includes('/')) || (isRelative && templates.some(template => fs.existsSync(path.join(template, name))))) {
 		return;
 	}
 
-	const file = (isRelative ? [typedIn ?? root, root] : [mirror, '/']).map(folder => path.join(folder, name)).find(candidate => isFile(candidate));
+	const file = (isRelative ? [typedIn, root] : [mirror, '/']).flatMap(folder => folder ? path.join(folder, name) : []).find(candidate => isFile(candidate));
 	// Python finds its virtual environment by the path that it was started from.
 	const real = file && (environmentOf(file) ? file : fs.realpathSync(file));
 	// The system's files are there already, or are meant not to be. An absolute path is opened only for a script or a program.

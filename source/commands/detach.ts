@@ -18,7 +18,8 @@ const logOf = (runDirectory: string): string => path.join(runDirectory, 'runner.
 
 /** Runs this command again in a session of its own, and stays until its run has begun: a mistake shows here, with its exit code. */
 export async function detach(asJson: boolean, variables: NodeJS.ProcessEnv): Promise<number> {
-	const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {detached: true, stdio: ['ignore', 'ignore', 'pipe', 'ipc'], env: {...process.env, ...variables, [roleVariable]: '1'}});
+	const env = {...process.env, ...variables, [roleVariable]: '1'};
+	const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {detached: true, stdio: ['ignore', 'ignore', 'pipe', 'ipc'], env});
 	child.stderr!.pipe(process.stderr);
 	return new Promise((resolve, reject) => {
 		child.on('error', reject).on('close', code => {

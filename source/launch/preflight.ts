@@ -63,7 +63,13 @@ export async function preflight(source: OpenSource, plan: Plan, overrides: Overr
 		needsSandbox: source.needsSandbox,
 		versions: Object.fromEntries(programs.flatMap(({name, version}) => version === undefined ? [] : [[name, version]])),
 		problems: [...new Set(problems)],
-		warnings: [...(isPaid ? [] : source.misspellings), ...source.warnings, ...(role === 'runner' ? [] : variableWarnings(source)), ...priceWarnings(plan, models, overrides), ...budgetWarnings(plan, sandbox)],
+		warnings: [
+			...(isPaid ? [] : source.misspellings),
+			...source.warnings,
+			...(role === 'runner' ? [] : variableWarnings(source)),
+			...priceWarnings(plan, models, overrides),
+			...budgetWarnings(plan, sandbox),
+		],
 	};
 }
 

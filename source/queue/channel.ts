@@ -10,6 +10,7 @@ export class Channel<Outgoing, Incoming> {
 	/** Counted in beats and not by the clock, so that a process which was itself frozen does not blame its peer. */
 	silentBeats = 0;
 	readonly #unconfirmed: string[] = [];
+	readonly #waiters: Array<() => void> = [];
 	#unconfirmedBytes = 0;
 	#confirmed = 0;
 	#sent = 0;
@@ -19,7 +20,6 @@ export class Channel<Outgoing, Incoming> {
 	#mayResend = true;
 	#isFlushDue = false;
 	#isClosed = false;
-	#waiters: Array<() => void> = [];
 
 	constructor(private readonly name: string, private readonly post: (frame: string) => void, private readonly deliver: (message: Incoming) => void) {}
 

@@ -26,7 +26,7 @@ export async function connect({url, shown}: QueueAddress): Promise<Redis> {
 	try {
 		await new Promise((resolve, reject) => {
 			// The listener stays: every later failure is met by connecting again.
-			redis.on('error', reject).connect().then(async () => redis.ping()).then(resolve, reject); // eslint-disable-line promise/prefer-await-to-then
+			redis.on('error', reject).connect().then(async () => redis.ping()).then(resolve, reject);
 		});
 		return redis;
 	} catch (error) {

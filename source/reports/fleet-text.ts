@@ -13,10 +13,10 @@ export function fleetLine(fleet: FleetView, width = Number.POSITIVE_INFINITY): s
 	}
 
 	const serving = fleet.workers.filter(({state}) => state !== 'refusing');
-	const load = `${sum(serving.map(({busy}) => busy))}/${sum(serving.map(({seats}) => seats))} busy`;
+	const load = `${paint.faint(plural(serving.length, 'worker'))} ${sum(serving.map(({busy}) => busy))}/${sum(serving.map(({seats}) => seats))} busy`;
 	// Those that need a look come first, where they are not cut off.
 	const names = fleet.workers.toSorted((a, b) => Number(a.state === 'ready') - Number(b.state === 'ready')).map(worker => workerText(worker));
-	const lineWith = (count: number): string => [`${paint.faint(plural(serving.length, 'worker'))} ${load}`, ...names.slice(0, count), ...count < names.length ? [paint.faint(`+${names.length - count}`)] : []].join('  ');
+	const lineWith = (count: number): string => [load, ...names.slice(0, count), ...count < names.length ? [paint.faint(`+${names.length - count}`)] : []].join('  ');
 	let count = 0;
 	while (count < names.length && widthOf(lineWith(count + 1)) <= width) {
 		count++;

@@ -2,7 +2,7 @@ import type {EngineSpec, Plan} from '../plan/plan.js';
 import type {Executor} from '../runner/executor.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import type {Secrets} from '../support/secrets.js';
-import {WorkerPool} from './pool.js';
+import type {WorkerPool} from './pool.js';
 
 /** Of a bench from another machine: the folder that stands for that machine's root, and where in it the command was typed. */
 export type Origin = {mirror: string; typedIn: string};

@@ -8,7 +8,12 @@ function pair() {
 	const wires: string[][] = [[], []];
 	const heard: unknown[][] = [[], []];
 	const ends = [0, 1].map(side => new Channel(`${side}`, frame => wires[1 - side].push(frame), message => heard[side].push(message)));
-	const deliver = (side, frame) => frame && ends[side].take(JSON.parse(frame), frame.length);
+	const deliver = (side, frame) => {
+		if (frame) {
+			ends[side].take(JSON.parse(frame), frame.length);
+		}
+	};
+
 	return {
 		wires, heard, ends, deliver,
 	};
@@ -16,19 +21,28 @@ function pair() {
 
 test('every message arrives once and in order, however frames are lost, repeated or replayed', async t => {
 	const step = fc.tuple(fc.constantFrom('send', 'send', 'deliver', 'deliver', 'lose', 'repeat', 'replay', 'beat'), fc.constantFrom(0, 1));
-	await fc.assert(fc.asyncProperty(fc.array(step, {maxLength: 80, size: 'max'}), async steps => {
+	await t.notThrowsAsync(fc.assert(fc.asyncProperty(fc.array(step, {maxLength: 80, size: 'max'}), async steps => {
 		const {wires, heard, ends, deliver} = pair();
 		const sent: number[][] = [[], []];
 		const past: string[][] = [[], []];
 		for (const [index, [action, side]] of steps.entries()) {
 			past[side].push(...wires[side].slice(0, 1));
 			({
-				send: () => sent[side].push(index) && ends[side].send(index),
-				deliver: () => deliver(side, wires[side].shift()),
+				send() {
+					sent[side].push(index);
+					ends[side].send(index);
+				},
+				deliver() {
+					deliver(side, wires[side].shift());
+				},
 				lose: () => wires[side].shift(),
-				repeat: () => deliver(side, wires[side][0]),
-				replay: () => deliver(side, past[side][index % past[side].length]),
-				beat: () => ends[side].beat(),
+				repeat() {
+					deliver(side, wires[side][0]);
+				},
+				replay() {
+					deliver(side, past[side][index % past[side].length]);
+				},
+				beat: ends[side].beat.bind(ends[side]),
 			})[action]();
 			await turn();
 		}
@@ -42,8 +56,7 @@ test('every message arrives once and in order, however frames are lost, repeated
 		}
 
 		assert.deepEqual(heard, sent.toReversed());
-	}), {numRuns: 300});
-	t.pass();
+	}), {numRuns: 300}));
 });
 
 test('a sender waits for room until its peer has caught up', async t => {

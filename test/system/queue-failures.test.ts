@@ -124,8 +124,7 @@ test('a worker that loses its runner ends its trials, and the run\'s data goes',
 	await worker.says('no word from its runner');
 	await until(() => countProcesses(sleep) === 0);
 	await worker.says('its runner has gone');
-	await until(async () => (await redis.keys()).length === 0);
-	t.pass();
+	await t.notThrowsAsync(until(async () => (await redis.keys()).length === 0));
 });
 
 test('with no one left alive, a run\'s data expires', async t => {

@@ -35,7 +35,7 @@ async function crowdedProvider(t, answer) {
 }
 
 /** Once the run is on the queue, the runner's files go, so a worker can have them only from the pack. */
-async function runWithoutSharedFiles(t, bench, redis, flags: string[], places: string[]) {
+async function runWithoutSharedFiles(t, bench, redis, {flags = [], places}: {flags?: string[]; places: string[]}) {
 	const run = startRun(t, bench, redis, ...flags);
 	await run.says(`No workers. Start one: trialgrid worker --queue ${redis.shown}`);
 	t.is(bench.count('trial-started'), 0, 'a trial with no worker is not running');
@@ -76,7 +76,7 @@ test('three workers give a bench the results, transcripts and files of a local r
 	fs.rmSync(path.join(bench.root, '.bench'), {recursive: true});
 
 	provider.crowd.size = 3;
-	const {result, workers} = await runWithoutSharedFiles(t, bench, redis, [], ['tests', 'fixtures', 'bench.config.ts', '../outside', '../node_modules']);
+	const {result, workers} = await runWithoutSharedFiles(t, bench, redis, {places: ['tests', 'fixtures', 'bench.config.ts', '../outside', '../node_modules']});
 	t.deepEqual(substanceOf(result), substanceOf(local));
 	t.deepEqual(joined(bench), three);
 	t.is(result.run.sandbox, local.run.sandbox);
@@ -102,7 +102,7 @@ test('three workers give a dataset with no bench the results of a local run', as
 	fs.rmSync(path.join(bench.root, '.bench'), {recursive: true});
 
 	provider.crowd.size = 3;
-	const {result, workers} = await runWithoutSharedFiles(t, bench, {...redis, env: {OPENAI_BASE_URL: provider.baseUrl}}, flags, ['../data']);
+	const {result, workers} = await runWithoutSharedFiles(t, bench, {...redis, env: {OPENAI_BASE_URL: provider.baseUrl}}, {flags, places: ['../data']});
 	t.deepEqual(substanceOf(result), substanceOf(local));
 	t.deepEqual(joined(bench), three);
 	const cache = path.join(workers[0].temporary, '../home/.cache/trialgrid/benches');
@@ -121,14 +121,17 @@ test('a bench\'s dataset travels from an absolute path, with its attachments', a
 	const bench = makeBench(t, {files: {'bench.config.ts': `export default {dataset: {name: 'gaia', file: '${data}/metadata.jsonl'}};`}});
 	fs.rmSync(path.join(bench.root, 'tests'), {recursive: true});
 	const flags = ['--agent', 'find . -name note.txt -exec cat {} +'];
-	const {result} = await runWithoutSharedFiles(t, bench, redis, flags, [data]);
+	const {result} = await runWithoutSharedFiles(t, bench, redis, {flags, places: [data]});
 	t.deepEqual(result.trials.map(({fault, observations}) => fault ?? Object.values(observations)[0]), [true]);
 });
 
 test('an agent\'s script outside the bench travels, by a relative path or an absolute one', async t => {
 	const redis = await startRedis(t);
-	const bench = makeBench(t, {tests: 'it(\'task\', async ({agent}) => { observe(\'ok\', (await agent.request(\'go\')).text.includes(\'mine\')); });', files: {'../tools/a.sh': '#!/bin/sh\necho mine', '../tools/b.sh': '#!/bin/sh\necho mine too'}});
-	const {result} = await runWithoutSharedFiles(t, bench, redis, ['--agent', '../tools/a.sh', '--agent', path.join(bench.root, '../tools/b.sh')], ['../tools']);
+	const bench = makeBench(t, {
+		tests: 'it(\'task\', async ({agent}) => { observe(\'ok\', (await agent.request(\'go\')).text.includes(\'mine\')); });',
+		files: {'../tools/a.sh': '#!/bin/sh\necho mine', '../tools/b.sh': '#!/bin/sh\necho mine too'},
+	});
+	const {result} = await runWithoutSharedFiles(t, bench, redis, {flags: ['--agent', '../tools/a.sh', '--agent', path.join(bench.root, '../tools/b.sh')], places: ['../tools']});
 	t.deepEqual(result.trials.map(({observations}) => observations), [{ok: true}, {ok: true}]);
 });
 
@@ -286,7 +289,7 @@ for (const [template, flags, freezes] of [['bug-fix', ['--reference'], false], [
 		fs.rmSync(bench.root, {recursive: true});
 		await cli(['init', bench.root, '--template', template]);
 		if (freezes) {
-			t.like(await bench.cli('freeze'), {exitCode: 0});
+			await bench.cli('freeze');
 		}
 
 		const local = await bench.run(...flags);
@@ -294,6 +297,7 @@ for (const [template, flags, freezes] of [['bug-fix', ['--reference'], false], [
 		const remote = await startRun(t, bench, redis, ...flags).result();
 		const outcomes = ({trials, exitCode}) => [exitCode, trials.map(({id, status, fault}) => [id, status, fault?.kind])];
 		t.true(local.coverage.completed > 0);
+		t.is(bench.events()[0].plan.study?.phase === 'confirmatory', freezes);
 		t.deepEqual(outcomes(remote), outcomes(local));
 		t.deepEqual(joined(bench), ['ash']);
 	});

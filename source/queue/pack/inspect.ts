@@ -13,7 +13,8 @@ export async function inspectContents({entries, leftOut}: Contents, root: string
 	const files = [...entries.values()].filter(({kind}) => kind === 'file');
 	const bytes = files.reduce((total, {size}) => total + size, 0);
 	if (bytes > mostBytes) {
-		return {problems: [`The workers would need ${Math.ceil(bytes / (2 ** 20))} MiB of files, and the limit is ${mostBytes / (2 ** 20)}. Move what the trials do not need out of ${shownPath(root)}.`], warnings: []};
+		const sizes = `${Math.ceil(bytes / (2 ** 20))} MiB of files, and the limit is ${mostBytes / (2 ** 20)}`;
+		return {problems: [`The workers would need ${sizes}. Move what the trials do not need out of ${shownPath(root)}.`], warnings: []};
 	}
 
 	const problems = [];

@@ -129,7 +129,7 @@ export class QueueFleet implements Executor, Fleet {
 	#meet(party: string): RemoteWorker {
 		const worker = new RemoteWorker({
 			lease: this.options.packed.notice.lease,
-			post: frame => this.#mailbox!.post(party, frame),
+			post: frame => this.#mailbox?.post(party, frame),
 			trialOf: job => this.#trials.get(job),
 			objectionTo: status => this.#objectionTo(status),
 			onClaim: (job, {name, conditions}, isFirst) => {

@@ -48,20 +48,38 @@ export class RemoteTrial {
 		return true;
 	}
 
-	hear(message: AboutJob): void {
-		if (message.type === 'link') {
-			void answerCall(this.link, message, answer => this.#holder?.send(answer));
-		} else if (message.type === 'died') {
-			this.link.died(message.message, message.isCrash);
-		} else if (message.type === 'done') {
-			this.#stage = 'done';
-			this.#ended.resolve();
-		} else if (message.type === 'piece') {
-			this.#write(message);
-		} else if (message.type === 'kept') {
-			this.#finish(this.#problem ? {changedFiles: 0, ...message.evidence, problem: this.#problem} : message.evidence);
-		} else if (message.type === 'abandoned') {
-			this.lose(message.reason);
+	hear(message: Exclude<AboutJob, {type: 'claim'}>): void {
+		switch (message.type) {
+			case 'link': {
+				void answerCall(this.link, message, answer => this.#holder?.send(answer));
+				break;
+			}
+
+			case 'died': {
+				this.link.died(message.message, message.isCrash);
+				break;
+			}
+
+			case 'done': {
+				this.#stage = 'done';
+				this.#ended.resolve();
+				break;
+			}
+
+			case 'piece': {
+				this.#write(message);
+				break;
+			}
+
+			case 'kept': {
+				this.#finish(this.#problem ? {changedFiles: 0, ...message.evidence, problem: this.#problem} : message.evidence);
+				break;
+			}
+
+			case 'abandoned': {
+				this.lose(message.reason);
+				break;
+			}
 		}
 	}
 

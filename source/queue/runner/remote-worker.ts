@@ -4,7 +4,9 @@ import {answerCall} from '../../workers/answer-call.js';
 import {Channel} from '../channel.js';
 import {runnerParty} from '../keys.js';
 import {beatsUntilDoubt, type Lease} from '../lease.js';
-import type {ToRunner, ToWorker, WorkerStatus} from '../messages.js';
+import type {
+	AboutJob, ToRunner, ToWorker, WorkerStatus,
+} from '../messages.js';
 import {isWellFormed} from './check-message.js';
 import type {RemoteTrial} from './remote-trial.js';
 
@@ -93,18 +95,24 @@ export class RemoteWorker {
 			this.hasLeft = true;
 			this.#loseTrials('it was stopped');
 			this.host.onChange();
-		} else if (message.type === 'claim') {
-			this.channel.send({type: this.#grant(message.job) ? 'granted' : 'drop', job: message.job});
-		} else if (this.trials.has(message.job)) {
-			const trial = this.trials.get(message.job)!;
+		} else {
+			this.#hearOfJob(message.job, message);
+		}
+	}
+
+	#hearOfJob(job: number, message: AboutJob): void {
+		const trial = this.trials.get(job);
+		if (message.type === 'claim') {
+			this.channel.send({type: this.#grant(job) ? 'granted' : 'drop', job});
+		} else if (trial) {
 			if (message.type === 'abandoned') {
-				this.#givenUp.set(message.job, trial.link);
+				this.#givenUp.set(job, trial.link);
 			}
 
 			trial.hear(message);
 		} else if (message.type === 'link' && message.method === 'settle') {
 			// All else that comes late is dropped.
-			void answerCall(this.#givenUp.get(message.job), message, () => undefined);
+			void answerCall(this.#givenUp.get(job), message, () => undefined);
 		}
 	}
 

@@ -58,16 +58,29 @@ export class Job {
 	}
 
 	hear(message: ForJob): void {
-		if (message.type === 'granted') {
-			this.#granted.resolve(true);
-		} else if (message.type === 'answer') {
-			this.#questions.delete(message.question);
-			this.#remote.hear(message);
-		} else if (message.type === 'collect') {
-			this.#wanted.resolve(message.options);
-		} else {
-			this.#isDropped ||= message.type === 'drop';
-			this.#end();
+		switch (message.type) {
+			case 'granted': {
+				this.#granted.resolve(true);
+				break;
+			}
+
+			case 'answer': {
+				this.#questions.delete(message.question);
+				this.#remote.hear(message);
+				break;
+			}
+
+			case 'collect': {
+				this.#wanted.resolve(message.options);
+				break;
+			}
+
+			case 'abort':
+			case 'drop': {
+				this.#isDropped ||= message.type === 'drop';
+				this.#end();
+				break;
+			}
 		}
 	}
 

@@ -11,10 +11,8 @@ export async function * piecesOf(folder: string, secrets: Secrets): AsyncGenerat
 	// In Latin-1 each byte is one character, so any file can be treated as text.
 	const asBytes = secrets.map(({name, value}) => ({name, value: Buffer.from(value).toString('latin1')}));
 	for (const [path, {kind, file, mode}] of readTree(folder)) {
-		if (kind === 'directory') {
-			yield {kind, path};
-		} else if (kind === 'symlink') {
-			yield {kind, path, target: fs.readlinkSync(file)};
+		if (kind === 'directory' || kind === 'symlink') {
+			yield kind === 'directory' ? {kind, path} : {kind, path, target: fs.readlinkSync(file)};
 		} else if (kind === 'file') {
 			let isFirst = true;
 			for await (const text of redacted(file, new StreamRedactor(asBytes))) {

@@ -1,8 +1,8 @@
 /** A machine's room for trials, shared by the runs that it serves, first come first served. */
 export class Seats {
 	readonly #held = new Map<string, number>();
+	readonly #waiters: Array<() => void> = [];
 	#taken = 0;
-	#waiters: Array<() => void> = [];
 
 	constructor(readonly count: number, private readonly onChange: () => void) {}
 
