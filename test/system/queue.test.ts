@@ -116,7 +116,7 @@ test('a bench\'s dataset travels from an absolute path, with its attachments', a
 	const row = {
 		task_id: 'q1', Question: 'What does the file say?', Level: 1, 'Final answer': 'plum', file_name: 'note.txt',
 	};
-	writeFiles(data, {'metadata.jsonl': JSON.stringify(row), 'blobs/1': 'FINAL ANSWER: plum'});
+	writeFiles(data, {'metadata.jsonl': JSON.stringify(row), 'blobs/1': 'plum'});
 	fs.symlinkSync(path.join(data, 'blobs/1'), path.join(data, 'note.txt'));
 	const bench = makeBench(t, {files: {'bench.config.ts': `export default {dataset: {name: 'gaia', file: '${data}/metadata.jsonl'}};`}});
 	fs.rmSync(path.join(bench.root, 'tests'), {recursive: true});
