@@ -127,6 +127,22 @@ test('a worker that loses its runner ends its trials, and the run\'s data goes',
 	await t.notThrowsAsync(until(async () => (await redis.keys()).length === 0));
 });
 
+for (const [length, sign] of [['the lease', 'no word from its runner'], ['its data', 'its runner has gone']]) {
+	test(`a runner that is suspended for longer than ${length} lasts goes on when it wakes`, async t => {
+		const redis = await startRedis(t);
+		const provider = await startProvider(t, ({index}) => ({hang: index === 0}));
+		const bench = makeBench(t, {config: provider.config(), env: {TRIALGRID_LEASE: '2s'}});
+		const worker = await startWorker(t, redis, 'ash');
+		const run = startRun(t, bench, redis);
+		await until(() => provider.requests.length === 1);
+		run.signal('SIGSTOP');
+		await worker.says(sign);
+		run.signal('SIGCONT');
+		t.like(await run.result(), {exitCode: 0, coverage: {completed: 1}});
+		t.deepEqual(endings(bench).map(({fault}) => fault?.cause), ['harness', undefined]);
+	});
+}
+
 test('with no one left alive, a run\'s data expires', async t => {
 	const redis = await startRedis(t);
 	const run = startRun(t, makeBench(t, {env: {TRIALGRID_LEASE: '1s'}}), redis);
