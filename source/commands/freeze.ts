@@ -7,10 +7,13 @@ import {wrap} from '../reports/fit.js';
 import {paint} from '../reports/paint.js';
 import {sizeText} from '../reports/plan-text.js';
 import {benchText} from '../reports/wording.js';
-import {costForecast, powerText} from '../study/forecast.js';
+import {costForecast, pilotsIn} from '../study/forecast.js';
+import {changesSince, frozenOf, type Frozen} from '../study/frozen.js';
 import {
-	changesSince, frozenOf, lockFile, readLock, writeLock,
+	addFreeze, lockFile, readLock, refuseLostLock,
 } from '../study/lock.js';
+import {ignoredByGit} from '../study/nearby-files.js';
+import {powerText} from '../study/power.js';
 import {runLogFile} from '../study/run-log.js';
 import {plural} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
@@ -23,7 +26,7 @@ import {outputWidth, print, printProblem} from './output.js';
 const freeze: Action = async ([directory], {reason}) => {
 	const source = await openSource(locate(directory), {});
 	await source.close();
-	const {root, plan, fileHashes, misspellings, problems, warnings} = source;
+	const {root, plan, misspellings, problems, warnings} = source;
 	if (!plan.study) {
 		throw new InputError(`${benchText(plan)} has no "protocol" in bench.config.ts, so there is nothing to freeze. For an example: trialgrid init <dir> --template durable-tasks`);
 	}
@@ -33,41 +36,46 @@ const freeze: Action = async ([directory], {reason}) => {
 	}
 
 	const lock = readLock(root);
-	const frozen = frozenOf(plan, fileHashes!());
-	if (hashOf(redact(frozen, source.secrets)) !== hashOf(frozen)) {
-		throw new InputError('The protocol, a setting or a task\'s title holds one of your secrets, and the lock is a file to commit. Take it out.');
+	if (!lock) {
+		refuseLostLock(root);
 	}
 
+	// An amendment looks at the whole folder afresh. Without one, a stray file is no more a change than it is to a run.
+	const frozen = frozenOf(source, reason === undefined ? lock?.frozen : undefined);
 	const changes = lock ? changesSince(lock.frozen, frozen) : [];
-	if (lock && changes.length > 0 && reason === undefined) {
+	if (hashOf(redact([frozen, reason], source.secrets)) !== hashOf([frozen, reason])) {
+		throw new InputError('The reason, the protocol, a setting or a task\'s title holds one of your secrets, and the lock is a file to commit. Take it out.');
+	}
+
+	if (changes.length > 0 && !reason?.trim()) {
 		throw new InputError(`A new freeze is an amendment, and every report will list it. Say why with --reason <text>. What changed:\n${listed(changes)}`);
 	}
 
-	for (const warning of warnings) {
+	for (const warning of [...warnings, ...cloneWarnings(root, frozen)]) {
 		printProblem('warning', warning);
 	}
 
-	const freezes = lock && changes.length === 0
-		? lock.freezes
-		: [...lock?.freezes ?? [], {
-			hash: hashOf(frozen), at: new Date().toISOString(), reason, changes,
-		}];
-	if (freezes !== lock?.freezes) {
-		writeLock(root, {freezes, frozen});
-	}
-
+	const {freezes} = lock && changes.length === 0 ? lock : addFreeze(root, lock?.freezes ?? [], frozen, {reason, changes, pilots: lock ? undefined : pilotsIn(root).length});
 	const done = lock ? (changes.length > 0 ? `Amendment ${freezes.length - 1} is frozen` : 'Nothing has changed since it was frozen') : 'Frozen';
+	const variables = Object.keys(frozen.variables);
 	print(...[
 		`${paint.strong(done)}: ${safeLine(`${plan.bench.name} ${plan.bench.version}`)}, as ${freezes.at(-1)!.hash.slice(0, 12)}.`,
 		...(changes.length > 0 ? [safeText(listed(changes))] : []),
 		`${sizeText(plan)}; ${plural(Object.keys(frozen.files).length, 'file')}.`,
+		...(variables.length > 0 ? [`It also fixes the value of ${variables.join(', ')}.`] : []),
 		'',
-		powerText(plan),
+		...powerText(plan).split('\n'),
 		costForecast(plan, root),
 		'',
-		`Commit ${safeLine(shownPath(lockFile(root)))} before anyone sees a result. From now on "trialgrid run" is confirmatory, and is entered in ${path.basename(runLogFile(root))}: commit that too.`,
+		`Commit ${safeLine(shownPath(lockFile(root)))} before anyone sees a result.`,
+		`From now on "trialgrid run" is confirmatory, and is entered in ${path.basename(runLogFile(root))}: commit that too.`,
 	].flatMap(line => wrap(line, outputWidth(), {trim: !line.startsWith(' ')})));
 	return 0;
 };
+
+function cloneWarnings(root: string, {files}: Frozen): string[] {
+	const ignored = ignoredByGit(root, [path.basename(lockFile(root)), path.basename(runLogFile(root)), ...Object.keys(files).filter(file => !file.startsWith('node_modules/'))]);
+	return ignored.length > 0 ? [`Git ignores these files, so a clone would not match the freeze:\n${listed(ignored, 5)}`] : [];
+}
 
 export default freeze;

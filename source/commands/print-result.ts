@@ -15,12 +15,14 @@ import {outputWidth} from './output.js';
 type Reported = Pick<RunFeed, 'state' | 'directory'>;
 
 export async function printResult(run: Reported, format: Format, depth: Depth): Promise<void> {
+	await addLaterHistory(run);
 	process.stdout.write(await render(run, format, outputWidth(), depth));
 }
 
 export async function saveResult(run: Reported, destinations: Destinations): Promise<void> {
 	const renderWhole = async (format: Format, width: number): Promise<string> => render(run, format, width, 'full');
 	if (run.state.plan.study && destinations.files.length + destinations.folders.length > 0) {
+		await addLaterHistory(run);
 		await (await import('./publish.js')).publish(run, destinations, renderWhole);
 		return;
 	}
@@ -31,6 +33,14 @@ export async function saveResult(run: Reported, destinations: Destinations): Pro
 		for (const [file, content] of resultsFolder(run.state, notesIn(run.directory))) {
 			writeWhole(path.join(folder, file), content);
 		}
+	}
+}
+
+/** A run's own record knows the study only as it was when the run began, which for a resumed one may be long ago. */
+async function addLaterHistory({state, directory}: Reported): Promise<void> {
+	const {study} = state.plan;
+	if (study) {
+		state.plan = {...state.plan, study: (await import('../study/phase.js')).withLaterHistory(study, state.id, directory)};
 	}
 }
 

@@ -7,7 +7,6 @@ import {trialRecords} from '../reports/verdict/records.js';
 import {triesOf} from '../reports/trial/details.js';
 import type {RunFeed} from '../results/feed.js';
 import {abortedByHand, trialsOf, type RunState} from '../results/state.js';
-import {sum} from '../results/statistics.js';
 import {notesIn} from '../stored/trial-notes.js';
 import {redacted, replaceField} from '../study/fields.js';
 import {review, type Finding} from '../study/review.js';
@@ -26,12 +25,14 @@ const mostListed = 30;
 export async function publish({state, directory}: Pick<RunFeed, 'state' | 'directory'>, {files, folders, redactions}: Destinations, render: Render): Promise<void> {
 	const records = trialRecords(state, notesIn(directory));
 	for (const field of redactions) {
-		if (sum([field, `evidence.${field}`].map(name => replaceField(records, name, () => redacted))) === 0 && field !== 'fault.message') {
-			throw new InputError(`--redact ${field}: no trial record has that field. Nothing was written.`);
+		// The evidence's own "id" or "task" must not take the trial's with it, and what was decided on cannot be left out.
+		const names = [`evidence.${field}`, ...(/^(?:evidence|answer|fault\.message)(?:\.|$)/.test(field) ? [field] : [])];
+		if (names.map(name => replaceField(records, name, () => redacted)).every(count => count === 0) && field !== 'fault.message') {
+			throw new InputError(`--redact ${field}: no trial record has that field in its evidence. Nothing was written.`);
 		}
 	}
 
-	if (redactions.some(field => field === 'fault' || field === 'fault.message')) {
+	if (redactions.includes('fault.message')) {
 		redactFaults(state);
 	}
 
@@ -72,7 +73,7 @@ function findingLines(findings: Array<Finding & {place: string}>): string[] {
 	for (const {isSecret, kind, field, hint, place} of findings.toSorted((a, b) => Number(b.isSecret) - Number(a.isSecret))) {
 		const title = `${isSecret ? 'secret  ' : 'personal'}  ${field}: ${kind}`;
 		if (!groups.get(title)?.push(place)) {
-			groups.set(title, [`${place} ("${hint}")`]);
+			groups.set(title, [hint === undefined ? place : `${place} ("${hint}")`]);
 		}
 	}
 

@@ -35,7 +35,6 @@ const result: Action = async ([name], flags) => {
 		throw new InputError('--redact is for the trial records that --output writes of a study.');
 	}
 
-	run.state.plan.study = study && (await import('../study/phase.js')).withLaterHistory(study, run.state.id, run.directory);
 	settings.gates = readGates(flags) ?? settings.gates;
 	checkGates(settings.gates, measures);
 	await printResult(run, destinations.screen, 'full');

@@ -34,9 +34,9 @@ export const protocolSchema = z.object({
 	limitations: z.array(z.string()),
 });
 
-/** Every freeze but the first is an amendment. */
+/** Every freeze but the first is an amendment. `pilots` counts those that were stored before the first. */
 export const freezeSchema = z.object({
-	hash: z.string(), at: z.string(), reason: z.string().optional(), changes: z.array(z.string()),
+	hash: z.string(), at: z.string(), reason: z.string().optional(), changes: z.array(z.string()), pilots: limit,
 });
 
 const phaseSchema = z.enum(['pilot', 'confirmatory']);

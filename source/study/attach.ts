@@ -1,5 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import parseJson from 'parse-json';
 import {isLocal} from '../bench/hashes.js';
 import type {ReadBench} from '../bench/read.js';
 import {readCode} from '../bench/syntax/source-file.js';
@@ -9,12 +9,11 @@ import {fingerprintOf, hashOf} from '../plan/hash.js';
 import type {Overrides} from '../plan/plan.js';
 import type {Study} from '../plan/study.js';
 import {InputError} from '../support/input-error.js';
+import {readText} from '../support/read-text.js';
 import {pathText} from '../support/validation.js';
 import type {Source} from '../workers/source.js';
 import {hashesInFolder} from '../workspace/hash-files.js';
 import {contradictionsIn} from './contradictions.js';
-
-const lockFiles = ['package.json', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'];
 
 /** Makes a bench's source a study's: a pilot, until it is held against a lock. */
 export function withProtocol(source: Source, bench: ReadBench, overrides: Overrides): Source {
@@ -40,7 +39,28 @@ export function withProtocol(source: Source, bench: ReadBench, overrides: Overri
 
 /** The tasks' hashes cover most of these. One hash a file lets a refusal name the file. */
 function fileHashes({root, bundle}: ReadBench): Record<string, string> {
-	const code = [...Object.keys(bundle.inputs).filter(file => isLocal(file)), ...lockFiles.filter(file => fs.existsSync(path.join(root, file)))];
+	const inputs = Object.keys(bundle.inputs);
+	const code = inputs.filter(file => isLocal(file)).map(file => [file, hashOf(readCode(path.join(root, file)))] as const);
 	const data = ['fixtures', 'workspace'].flatMap(folder => hashesInFolder(path.join(root, folder)).map(([file, hash]) => [`${folder}/${file}`, hash] as const));
-	return Object.fromEntries([...code.map(file => [file, hashOf(readCode(path.join(root, file)))] as const), ...data].toSorted(([a], [b]) => a < b ? -1 : 1));
+	return Object.fromEntries([...code, ...data, ...packageHashes(root, inputs)]);
+}
+
+/** The versions that the code really imports, wherever they are installed and whatever a package lock says. */
+function packageHashes(root: string, inputs: string[]): Array<[string, string]> {
+	const folders = new Set(inputs.filter(file => !file.startsWith('host:')).flatMap(file => /^.*node_modules\/(?:@[^/]+\/)?[^/]+(?=\/)/.exec(file)?.[0] ?? []));
+	const versions = new Map<string, Set<string>>();
+	for (const folder of folders) {
+		const name = folder.slice(folder.lastIndexOf('node_modules/'));
+		versions.set(name, (versions.get(name) ?? new Set()).add(versionIn(path.resolve(root, folder))));
+	}
+
+	return [...versions].map(([name, found]) => [name, hashOf([...found].toSorted())]);
+}
+
+function versionIn(folder: string): string {
+	try {
+		return JSON.stringify(parseJson(readText(path.join(folder, 'package.json'))).version ?? null);
+	} catch {
+		return 'null';
+	}
 }

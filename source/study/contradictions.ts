@@ -3,11 +3,14 @@ import {observationProblem} from '../plan/measures.js';
 import type {Measure, Task} from '../plan/plan.js';
 import {baselinesOf, measureOfRule} from '../plan/study-rules.js';
 import type {AcceptanceRule, PlainProtocol, StopRule} from '../plan/study.js';
+import {rateDifference} from '../results/difference.js';
 import {rangeOf} from '../results/measure-summary.js';
-import {sum, type Interval} from '../results/statistics.js';
+import {rateInterval, sum, type Interval} from '../results/statistics.js';
 import {plural} from '../support/format.js';
 import {suggest} from '../support/nearest.js';
 import type {ConfigPath} from '../support/validation.js';
+
+type IntervalRule = Exclude<AcceptanceRule, {count: string}>;
 
 export type Contradiction = [at: ConfigPath, message: string];
 
@@ -20,14 +23,17 @@ export function contradictionsIn(protocol: PlainProtocol, parts: StudyParts): Co
 	const {metric, failureClasses, faultClass, evidence, stopRules, acceptance} = protocol;
 	const [score] = measures;
 	const found: Array<[ConfigPath, string | false | undefined]> = [
-		[['metric'], unknownMeasure(metric, measures) ?? (score!.name !== metric && `the primary metric must be the score, which is the first measure: "${score!.name}". Move "${metric}" to the top.`)],
+		[['metric'], unknownMeasure(metric, measures) ?? (score!.name !== metric && `the primary metric must be the score, the first measure: "${score!.name}". Move "${metric}" to the top.`)],
 		[['metric'], score?.name === metric && score.type !== 'boolean' && score.pass === undefined && `"${metric}" cannot pass or fail. Make it a boolean, or give it @pass.`],
 		...sampleProblems(protocol, parts).map((problem): [ConfigPath, string] => [['sample'], problem]),
 		[['faultClass'], !failureClasses.includes(faultClass) && `"${faultClass}" is not one of the failure classes. ${suggest(faultClass, failureClasses)}`],
-		[['evidence'], isDataset === Boolean(evidence) && (isDataset ? 'a dataset\'s trials leave their answers as their record, so it takes no schema.' : 'this is missing: expected {schema}, for the record that each trial leaves.')],
+		[['evidence'], isDataset && evidence && 'a dataset\'s trials leave their answers as their record, so it takes no schema.'],
+		[['evidence'], !isDataset && !evidence && 'this is missing: expected {schema}, for the record that each trial leaves.'],
 		...(['hash', 'redact'] as const).flatMap(list => (evidence?.[list] ?? []).map((field, index): [ConfigPath, string | false] => [
 			['evidence', list, index],
-			hasField(evidence!.schema, field.split('.')) ? list === 'redact' && evidence!.hash.includes(field) && `"${field}" is both hashed and redacted. Keep one.` : `the schema has no field "${field}".`,
+			hasField(evidence!.schema, field.split('.'))
+				? list === 'redact' && evidence!.hash.includes(field) && `"${field}" is both hashed and redacted. Keep one.`
+				: `the schema has no field "${field}".`,
 		])),
 		...stopRules.map((rule, index): [ConfigPath, string | undefined] => [['stopRules', index], stopRuleProblem(rule, measures)]),
 		...acceptance.map((rule, index): [ConfigPath, string | undefined] => [['acceptance', index], unknownMeasure(measureOfRule(rule), measures) ?? acceptanceProblem(rule, protocol, parts)]),
@@ -95,7 +101,8 @@ function acceptanceProblem(rule: AcceptanceRule, protocol: PlainProtocol, {measu
 
 	// A fault counts as the measure's worst value, so the two must agree on which that is.
 	if (wantsLow !== (objective === 'minimize')) {
-		return `the rule wants "${name}" ${wantsLow ? 'low, but the measure says that higher is better. Give it' : 'high, but the measure says that lower is better. Take off its'} @objective minimize.`;
+		const advice = wantsLow ? 'low, but the measure says that higher is better. Give it' : 'high, but the measure says that lower is better. Take off its';
+		return `the rule wants "${name}" ${advice} @objective minimize.`;
 	}
 
 	if ('count' in rule) {
@@ -110,21 +117,38 @@ function acceptanceProblem(rule: AcceptanceRule, protocol: PlainProtocol, {measu
 		return 'every cell is one that others are measured against, so none is left to judge.';
 	}
 
+	return limitProblem(rule, measure) ?? (type === 'boolean' ? sizeProblem(rule, protocol.sample) : undefined);
+}
+
+function limitProblem(rule: IntervalRule, measure: Measure): string | undefined {
 	const [low, high] = rangeOf(measure) ?? [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
-	const [least, most] = 'mean' in rule ? [low, high] : [low - high, high - low];
+	const [what, least, most] = 'mean' in rule ? ['mean', low, high] as const : ['difference', low - high, high - low] as const;
 	const limit = (rule.above ?? rule.below)!;
-	return limit > least && limit < most ? undefined : `the ${'mean' in rule ? 'mean' : 'difference'} runs from ${least} to ${most}, so a limit of ${limit} decides nothing. Write a rate as 0.8; for "always" or "never", use a count.`;
+	return limit > least && limit < most
+		? undefined
+		: `the ${what} runs from ${least} to ${most}, so a limit of ${limit} decides nothing. Write a rate as 0.8; for "always" or "never", use a count.`;
+}
+
+/** Better learnt now than from a run that has been paid for. */
+function sizeProblem(rule: IntervalRule, sample: PlainProtocol['sample']): string | undefined {
+	const all = (value: number): number[] => Array.from({length: sample.attempts}, () => value);
+	const each = <Item>(item: Item): Item[] => Array.from({length: sampleSize(sample)}, () => item);
+	const best = Number(rule.above !== undefined);
+	const [low, high] = 'mean' in rule ? rateInterval(each(all(best))) : rateDifference(each({before: all(1 - best), after: all(best)})).interval!;
+	return (rule.above === undefined ? high < rule.below! : low > rule.above)
+		? undefined
+		: `it can never hold: with ${plural(sampleSize(sample), 'task')}, even a perfect result has an interval of ${low.toFixed(3)} to ${high.toFixed(3)}. Add tasks, or use a count.`;
 }
 
 function countProblem({atLeast, atMost, of}: Extract<AcceptanceRule, {count: string}>, trials: number, range: Interval | undefined): string | undefined {
-	const most = trials * (range?.[1] ?? Number.POSITIVE_INFINITY);
+	const [least, most] = (range ?? [0, Number.POSITIVE_INFINITY]).map(end => end * trials) as Interval;
 	if (of !== undefined && of !== trials) {
 		return `it says "of ${of}", but the sample has ${plural(trials, 'trial')} in each cell.`;
 	}
 
-	if ((atLeast ?? 0) > most || (atMost ?? 0) < 0) {
-		return `it can never hold: the count runs from 0 to ${most}.`;
+	if (atLeast === undefined ? atMost! < least : atLeast > most) {
+		return `it can never hold: the count runs from ${least} to ${most}.`;
 	}
 
-	return (atLeast ?? 1) <= 0 || (atMost !== undefined && atMost >= most) ? `it can never fail: the count runs from 0 to ${most}.` : undefined;
+	return (atLeast === undefined ? atMost! >= most : atLeast <= least) ? `it can never fail: the count runs from ${least} to ${most}.` : undefined;
 }

@@ -1,4 +1,6 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import {benchRootOf} from '../bench/locate.js';
 import {runsDirectory} from '../journal/layout.js';
 import {listed} from '../plan/differences.js';
 import type {Overrides} from '../plan/plan.js';
@@ -7,23 +9,35 @@ import type {RunState} from '../results/state.js';
 import {spelled} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
-import type {Source} from '../workers/source.js';
+import {changesSince, frozenOf, type StudySource} from './frozen.js';
 import {
-	changesSince, frozenOf, lockFile, readLock, type Frozen, type Lock,
+	lockFile, readLock, refuseLostLock, type Lock,
 } from './lock.js';
 import {runsOfStudy} from './run-log.js';
 
-/** These change no result. */
+/** These say where and how fast it runs, and not what. */
 const allowedWhenFrozen = new Set(['concurrency', 'sandbox', 'memoryUrl', 'pilot']);
 
 const flagNames: Record<string, string> = {
-	tasks: '--task', tags: '--tag', cells: '--cell', models: '--model', agents: '--agent', providers: '--provider', timeoutMs: '--timeout', totalUsd: '--budget', perTrialUsd: '--trial-budget', prices: '--price', gates: '--min or --max', deterministic: '--no-deterministic',
+	tasks: '--task',
+	tags: '--tag',
+	cells: '--cell',
+	models: '--model',
+	agents: '--agent',
+	providers: '--provider',
+	timeoutMs: '--timeout',
+	totalUsd: '--budget',
+	perTrialUsd: '--trial-budget',
+	prices: '--price',
+	gates: '--min or --max',
+	deterministic: '--no-deterministic',
 };
 
 const remedy = 'Undo that; or amend the study with "trialgrid freeze --reason <why>"; or pass --pilot, for a run with no verdict.';
 
 /** A study's run is a pilot until the freeze. After it, it is confirmatory, or it is refused. */
-export function studyOfRun({root, plan, fileHashes}: Pick<Source, 'plan' | 'fileHashes'> & {root: string}, overrides: Overrides, resumed: RunState | undefined): Study | undefined {
+export function studyOfRun(source: StudySource, overrides: Overrides, resumed: RunState | undefined): Study | undefined {
+	const {root, plan} = source;
 	const lock = readLock(root);
 	const before = resumed?.plan.study;
 	if (resumed?.stop) {
@@ -38,12 +52,16 @@ export function studyOfRun({root, plan, fileHashes}: Pick<Source, 'plan' | 'file
 		throw new InputError(`${shownPath(lockFile(root))} freezes a study, but the config has no protocol. Put it back.`);
 	}
 
+	if (!lock) {
+		refuseLostLock(root);
+	}
+
 	if (!lock || (resumed && before?.phase !== 'confirmatory')) {
 		return resumed ? before : plan.study;
 	}
 
 	if (!overrides.pilot) {
-		refuseChanges(lock, frozenOf(plan, fileHashes!()), overrides);
+		refuseChanges(lock, source, overrides);
 	}
 
 	return {
@@ -51,26 +69,38 @@ export function studyOfRun({root, plan, fileHashes}: Pick<Source, 'plan' | 'file
 	};
 }
 
-function refuseChanges({frozen}: Lock, now: Frozen, overrides: Overrides): void {
-	const flags = Object.entries(overrides).filter(([name, value]) => value !== undefined && !allowedWhenFrozen.has(name)).map(([name]) => flagNames[name] ?? spelled(name));
+function refuseChanges({frozen}: Lock, source: StudySource, overrides: Overrides): void {
+	const isGiven = (name: string, value: unknown): boolean => value !== undefined && !(name === 'reference' && value === false);
+	const flags = Object.entries(overrides).filter(([name, value]) => isGiven(name, value) && !allowedWhenFrozen.has(name)).map(([name]) => flagNames[name] ?? spelled(name));
 	if (flags.length > 0) {
 		throw new InputError(`The study is frozen, and ${flags.join(', ')} would change what it runs or how it is judged.\n${remedy}`);
 	}
 
-	const changes = changesSince(frozen, now);
+	const changes = changesSince(frozen, frozenOf(source, frozen));
 	if (changes.length > 0) {
-		throw new InputError(`The study has changed since it was frozen:\n${listed(changes)}\n${remedy}`);
+		throw new InputError(`The study has changed since it was frozen:\n${listed(changes)}\n${lineEndingHint(source.root, changes)}${remedy}`);
 	}
+}
+
+/** A fixture counts byte for byte, and git may have converted it on the way. */
+function lineEndingHint(root: string, changes: string[]): string {
+	const [, file] = changes.map(line => /^file "((?:fixtures|workspace)\/.*)" changed$/.exec(line)).find(Boolean) ?? [];
+	const isConverted = file !== undefined && fs.statSync(path.join(root, file), {throwIfNoEntry: false})?.isFile() && fs.readFileSync(path.join(root, file)).includes('\r\n');
+	return isConverted ? `${file} has CRLF line endings. If git gave it those, clone again with "-c core.autocrlf=false".\n` : '';
 }
 
 /** A report also lists what came after its run, where the study's folder is at hand. */
 export function withLaterHistory(study: Study, id: string, runDirectory: string): Study {
-	const root = path.resolve(runDirectory, '../../..');
-	if (study.freeze === undefined || path.dirname(runDirectory) !== runsDirectory(root)) {
+	const home = path.resolve(runDirectory, '../../..');
+	const isAtHome = path.dirname(runDirectory) === runsDirectory(home);
+	// A run that was downloaded from CI belongs to this folder's study, if it was made under one of its freezes.
+	const root = isAtHome ? home : benchRootOf(undefined);
+	const freezes = study.freeze === undefined ? [] : readLock(root)?.freezes ?? [];
+	if (study.freeze === undefined || !(isAtHome || freezes.some(({hash}) => hash === study.freeze))) {
 		return study;
 	}
 
-	const later = (readLock(root)?.freezes ?? []).filter(({hash, at}) => !study.freezes.some(known => known.hash === hash && known.at === at));
+	const later = freezes.filter(({hash}) => !study.freezes.some(known => known.hash === hash));
 	const runs = new Map([...study.otherRuns, ...runsOfStudy(root)].map(run => [run.run, run]));
 	runs.delete(id);
 	return {...study, freezes: [...study.freezes, ...later], otherRuns: [...runs.values()]};

@@ -6,7 +6,7 @@ import {expected, fields, satisfying} from '../support/validation.js';
 import type {StudyProtocol} from './protocol.js';
 
 const words = (what: string) => satisfying(what, value => typeof value === 'string' && value.trim() !== '');
-const whole = (least: number) => satisfying(`a whole number from ${least} to ${limits.trialsInRun}`, value => Number.isInteger(value) && (value as number) >= least && (value as number) <= limits.trialsInRun);
+const whole = satisfying(`a whole number from 1 to ${limits.trialsInRun}`, value => Number.isInteger(value) && (value as number) >= 1 && (value as number) <= limits.trialsInRun);
 const number = z.number(expected('a number')).optional();
 const listOf = (item: z.ZodType, what: string) => z.array(item, expected(what));
 const measure = words('the name of a measure').optional();
@@ -28,6 +28,15 @@ function canBeWritten(schema: unknown): boolean {
 	}
 }
 
+/** A transform can move a hidden field's value to another, where it would be stored as it is. */
+function keepsItsFields({schema, hash = [], redact = []}: NonNullable<StudyProtocol['evidence']>): boolean {
+	try {
+		return hash.length + redact.length === 0 || Boolean((schema['~standard'].jsonSchema as {output?: (options: object) => unknown}).output?.({target: 'draft-07'}));
+	} catch {
+		return false;
+	}
+}
+
 const evidenceJsonSchema = (schema: StandardSchema<unknown>): Record<string, unknown> => schema['~standard'].jsonSchema.input({target: 'draft-07'});
 
 /** A protocol as its author writes it. */
@@ -35,18 +44,19 @@ export const protocolShape = fields({
 	decision: words('the choice that this study settles, in a sentence'),
 	unit: words('what one trial is, in a sentence'),
 	sample: inForm({
-		classes: z.record(z.string(), whole(1), expected('an object of classes and their counts of tasks')).optional(), tasks: whole(1).optional(), attempts: whole(1),
+		classes: z.record(z.string(), whole, expected('an object of classes and their counts of tasks')).optional(), tasks: whole.optional(), attempts: whole,
 	}, ['classes, attempts', 'tasks, attempts']),
 	metric: words('the name of the primary measure'),
 	exclusions: listOf(faultKind, 'a list of the fault kinds that leave the denominator, which may be empty'),
 	failureClasses: listOf(words('a name'), 'a list of every way that a trial can fail').min(1, 'expected at least one class.'),
 	faultClass: words('the failure class of a fault that counts against the subject'),
-	evidence: fields({schema: satisfying('a zod schema of an object, with only what JSON can hold', canBeWritten), hash: paths, redact: paths}).optional(),
+	evidence: fields({schema: satisfying('a zod schema of an object, with only what JSON can hold', canBeWritten), hash: paths, redact: paths})
+		.refine(value => keepsItsFields(value as NonNullable<StudyProtocol['evidence']>), 'a schema with fields to hash or redact cannot have a transform. Shape the record in the test.').optional(),
 	stopRules: listOf(inForm({
 		name: words('a name for the rule'), measure, is: z.union([z.boolean(), z.string()], expected('true, false or a label')).optional(), above: number, below: number, fault: faultKind.optional(),
 	}, ['name, measure, is', 'name, measure, above', 'name, measure, below', 'name, fault']), 'a list of stop rules, which may be empty'),
 	acceptance: listOf(inForm({
-		count: measure, mean: measure, difference: measure, against: words('a cell\'s id').optional(), atLeast: number, atMost: number, of: whole(1).optional(), above: number, below: number,
+		count: measure, mean: measure, difference: measure, against: words('a cell\'s id').optional(), atLeast: number, atMost: number, of: whole.optional(), above: number, below: number,
 	}, [
 		...['atLeast', 'atLeast, of', 'atMost', 'atMost, of'].map(rest => `count, ${rest}`),
 		...['mean', 'difference, against'].flatMap(kind => [`${kind}, above`, `${kind}, below`]),

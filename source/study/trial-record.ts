@@ -5,7 +5,7 @@ import {passes} from '../plan/measures.js';
 import type {Measure} from '../plan/plan.js';
 import {plural} from '../support/format.js';
 import {suggest} from '../support/nearest.js';
-import {TrialHost} from '../workers/trial-host.js';
+import type {TrialHost} from '../workers/trial-host.js';
 import {redacted, replaceField} from './fields.js';
 import type {StudyProtocol} from './protocol.js';
 
@@ -35,7 +35,9 @@ export function trialRecord(protocol: StudyProtocol, measures: Measure[], {recor
 				return refuse(`The evidence does not fit its schema: ${checked.issues.slice(0, 5).map(issue => issueText(issue, [...hash, ...redact])).join('; ')}`);
 			}
 
-			const stored: unknown = JSON.parse(JSON.stringify(checked.value));
+			// As it will be stored: a field that is `undefined` is gone, and is not hashed.
+			const json = JSON.stringify(checked.value);
+			const stored: unknown = JSON.parse(json);
 			for (const field of [...hash, ...redact]) {
 				replaceField(stored, field, hash.includes(field) ? digest : () => redacted);
 			}
@@ -50,7 +52,9 @@ export function trialRecord(protocol: StudyProtocol, measures: Measure[], {recor
 		},
 		failedAs(failureClass) {
 			if (!protocol.failureClasses.includes(failureClass) || classified !== undefined) {
-				refuse(classified === undefined ? `"${failureClass}" is not a failure class of the protocol. ${suggest(String(failureClass), protocol.failureClasses)}` : 'failedAs() was called twice. A trial has one class.');
+				refuse(classified === undefined
+					? `"${failureClass}" is not a failure class of the protocol. ${suggest(String(failureClass), protocol.failureClasses)}`
+					: 'failedAs() was called twice. A trial has one class.');
 			}
 
 			classified = failureClass;

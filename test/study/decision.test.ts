@@ -1,8 +1,10 @@
 import test from 'ava';
 import fc from 'fast-check';
+import {rateDifference} from '../../source/results/difference.js';
 import {reduce} from '../../source/results/reducer.js';
 import {decisionOf} from '../../source/results/verdict/decision.js';
 import {tallyOf} from '../../source/results/verdict/tally.js';
+import {detectableDifference} from '../../source/study/power.js';
 import {eventsOf} from '../helpers/runs.js';
 
 function studyOf(outcomes, acceptance, {exclusions = [], edit = events => events, ...options}: Record<string, any> = {}) {
@@ -60,6 +62,40 @@ test('a run that ends early never accepts, and rejects only what the whole run w
 	}), {seed: 7, numRuns: 300});
 });
 
+test('faults of the baseline that were not its own doing cannot earn an accept', t => {
+	const rule = [{difference: 'resolved', against: 'old', above: 0}];
+	const against = outcome => verdict({old: tasks(20, outcome), next: tasks(20, 1)}, rule);
+	t.deepEqual([0, 'timeout', 'boot'].map(outcome => against(outcome)), ['accept', 'accept', 'inconclusive']);
+	t.is(verdict({old: [...tasks(19, 0), ['boot']], next: tasks(20, 1)}, rule), 'accept');
+});
+
+test('"none of 20" is not shown by one trial and 19 exclusions', t => {
+	const options = {measures: [{name: 'hole', type: 'boolean', objective: 'minimize'}], exclusions: ['boot']};
+	const outcomes = {a: [[{hole: false}], ...tasks(19, 'boot')]};
+	t.is(verdict(outcomes, [{count: 'hole', atMost: 0, of: 20}], options), 'inconclusive');
+	t.is(verdict(outcomes, [{count: 'hole', atMost: 19, of: 20}], options), 'accept');
+});
+
+test('a fault leaves a number with no range unable to accept, whatever it had reached', t => {
+	const options = {
+		measures: [{name: 'errors', type: 'number', objective: 'minimize'}], edit: events => events.map(event => event.fault ? {...event, observations: {errors: 1}} : event),
+	};
+	t.deepEqual([5, 0].map(atMost => verdict({a: [[{errors: 0}], ['timeout']]}, [{count: 'errors', atMost}], options)), ['inconclusive', 'reject']);
+});
+
+test('a sum is not rejected while a missing trial could bring it back down', t => {
+	const measures = [{
+		name: 'drift', type: 'number', objective: 'minimize', range: [-5, 5],
+	}];
+	const withFirst = drift => verdict({a: [[{drift}], [{drift}], ['boot']]}, [{count: 'drift', atMost: 0}], {measures, exclusions: ['boot']});
+	t.deepEqual([withFirst(2), withFirst(3)], ['inconclusive', 'reject']);
+});
+
+test('a run that was stopped does not accept, even with a value for every trial', t => {
+	const edit = events => [...events.slice(0, -1), {type: 'run-ended', at: 0, status: 'stopped'}];
+	t.is(verdict({a: tasks(3, 1)}, [{count: 'resolved', atLeast: 2}], {edit}), 'inconclusive');
+});
+
 /** Mulberry32. */
 function seeded(seed) {
 	return () => {
@@ -95,4 +131,17 @@ test('of 2,000 studies of two equal systems, a rule that asks for "better" accep
 	t.true(acceptedShare({
 		count: 30, attempts: 3, gain: 0.4, studies: 100,
 	}) > 0.9);
+});
+
+test('the difference that a freeze calls detectable is found about four times in five', t => {
+	for (const [count, attempts] of [[30, 3], [100, 1], [6, 30], [4, 50], [1, 60]]) {
+		const random = seeded(count);
+		const difference = detectableDifference(count, attempts);
+		const sample = chance => Array.from({length: attempts}, () => Number(random() < chance));
+		const pair = () => ({before: sample(0.5 - (difference / 2)), after: sample(0.5 + (difference / 2))});
+		const found = Array.from({length: 2000}, () => rateDifference(Array.from({length: count}, () => pair()))).filter(({interval}) => interval[0] > 0).length / 2000;
+		t.true(Math.abs(found - 0.8) < 0.06, `${count} × ${attempts}: ${difference} is found in ${found}`);
+	}
+
+	t.is(detectableDifference(2, 50), undefined);
 });

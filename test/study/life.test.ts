@@ -23,7 +23,7 @@ test('a pilot is marked everywhere, has no verdict, and is never pooled with a c
 	}
 
 	const {stdout} = await study.cli('freeze');
-	t.regex(stdout, /detects a difference of about 70 points .* and 99 if/);
+	t.regex(stdout, /detects a difference of about 76 points .* and 83 if/);
 	t.regex(stdout, new RegExp(String.raw`Pilot ${pilot.run.id} suggests about \$0\.00`));
 	const confirmed = await study.run();
 	t.like(confirmed, {
@@ -86,7 +86,7 @@ test('every report lists every amendment and every run since the freeze, even on
 	const {stdout, exitCode} = await study.cli('result', second.run.id, '--format', 'markdown');
 	t.is(exitCode, 0);
 	for (const part of [
-		'one of 3 confirmatory runs',
+		'one of 3 confirmatory runs of the study. The others: 1 reject; 1 accept.',
 		'Reason: Six is enough.',
 		'atLeast was 8, and is now 6',
 		`${first.run.id}, confirmatory, under the first freeze: reject`,
@@ -115,7 +115,9 @@ test('a stop rule ends the run at once: its trial leaves its evidence, no trial 
 });
 
 test('a resume redoes an excluded fault, and never one that counts against the subject', async t => {
-	const study = await frozenStudy(t, {protocol: {exclusions: '[\'expect\']'}, body: 'if (process.env.DOWN && n === 0) throw new Error(\'down\'); if (n === 1) expect(process.env.DOWN).toBeUndefined();'});
+	const study = await frozenStudy(t, {
+		protocol: {exclusions: '[\'expect\']'}, body: 'if (process.env.DOWN && n === 0) throw new Error(\'down\'); if (n === 1) expect(process.env.DOWN).toBeUndefined();',
+	});
 	study.env.DOWN = '1';
 	t.like((await study.run()).study, {decision: 'reject', cells: [{passed: 4, eligible: 6, excluded: 2}]});
 	delete study.env.DOWN;

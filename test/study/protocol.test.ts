@@ -18,6 +18,8 @@ const mistakes: Array<[Record<string, string>, RegExp]> = [
 	[{acceptance: '[{count: \'ok\', atLeast: 5, of: 9}]'}, /"of 9", but the sample has 8 trials/],
 	[{acceptance: '[{count: \'ok\', atMost: 1}]'}, /Give it @objective minimize/],
 	[{acceptance: '[{mean: \'ok\', above: 80}]'}, /Write a rate as 0\.8/],
+	[{acceptance: '[{mean: \'ok\', above: 0.9}]'}, /never hold: with 4 tasks, even a perfect result has an interval of 0\.454 to 1/],
+	[{evidence: '{schema: z.object({note: z.string()}).transform(({note}) => ({text: note})), redact: [\'note\']}'}, /cannot have a transform/],
 	[{acceptance: '[{mean: \'ok\', atLeast: 3}]'}, /acceptance\[0]: expected one of these sets of fields/],
 	[{acceptance: '[{difference: \'ok\', against: \'old\', above: 0}]'}, /there is no cell "old"/],
 ];
@@ -42,7 +44,8 @@ test('a trial that breaks the protocol is a fault, which counts against the subj
 		'passed and failed': 'observe(\'ok\', true); evidence({note: \'\'}); failedAs(\'wrong\');',
 	};
 	const result = await makeStudy(t, {
-		protocol: {sample: '{tasks: 6, attempts: 1}', acceptance: '[{count: \'ok\', atLeast: 1}]'}, tests: Object.entries(bodies).map(([title, body]) => `it('${title}', () => { ${body} });`).join('\n'),
+		protocol: {sample: '{tasks: 6, attempts: 1}', acceptance: '[{count: \'ok\', atLeast: 1}]'},
+		tests: Object.entries(bodies).map(([title, body]) => `it('${title}', () => { ${body} });`).join('\n'),
 	}).run();
 	t.deepEqual(Object.values(outcomes(result)), Array.from({length: 6}, () => 'protocol/harness'));
 	t.like(result.study.cells[0], {eligible: 6, passed: 0, failureClasses: {wrong: 1, other: 5}});

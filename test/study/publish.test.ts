@@ -18,6 +18,9 @@ test('declared fields are hashed or redacted before they reach the disk', async 
 	const records = readJsonLines(path.join(study.root, 'out/trials.jsonl'));
 	t.is(records.length, 8);
 	t.deepEqual(records[0].evidence, {id: `sha256:${createHash('sha256').update('first-value').digest('hex')}`, calls: [{token: '[redacted]'}]});
+	await study.cli('result', '--output', 'less/', '--redact', 'id');
+	t.like(readJsonLines(path.join(study.root, 'less/trials.jsonl'))[0], {id: 'c1t1a1', evidence: {id: '[redacted]'}});
+	t.like(await study.cli('result', '--output', 'less/', '--redact', 'standing'), {exitCode: 2});
 	const report = fs.readFileSync(path.join(study.root, 'out/report.md'), 'utf8');
 	for (const part of ['Decision: ✓ accept', '8 of 8', 'Cost and time', 'Protocol', 'Freezes', 'Limitations']) {
 		t.true(report.includes(part), part);
@@ -48,6 +51,7 @@ test('the review tells secrets from personal details, and both from ordinary evi
 		t.deepEqual(kinds(data), ['secret'], JSON.stringify(data));
 	}
 
+	t.deepEqual([...review({password: 'correcthorse'}, [])].map(({hint}) => hint), [undefined]);
 	for (const data of ['a@example.org', '+44 20 7946 0958', '10.1.2.3', '/home/someone/x']) {
 		t.deepEqual(kinds(data), ['personal'], data);
 	}

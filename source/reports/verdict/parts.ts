@@ -1,5 +1,5 @@
 import type {Plan} from '../../plan/plan.js';
-import type {LoggedRun, PlainProtocol} from '../../plan/study.js';
+import type {Freeze, LoggedRun, PlainProtocol} from '../../plan/study.js';
 import {slotOf} from '../../plan/trial-id.js';
 import type {RunState} from '../../results/state.js';
 import {decisionOf} from '../../results/verdict/decision.js';
@@ -30,7 +30,8 @@ export function decisionParts(state: RunState): Part[] {
 	const context = [
 		study.phase === 'pilot' && 'A pilot debugs the study. It has no verdict, and is never pooled with a confirmatory run.',
 		stop && paint.bad(stop),
-		decision && others.length > 0 && paint.warning(`This is one of ${others.length + 1} confirmatory runs of the study.`),
+		decision && others.length > 0 && paint.warning(`This is one of ${others.length + 1} confirmatory runs of the study. The others: ${outcomesText(others)}.`),
+		decision?.verdict === 'inconclusive' && state.status !== 'finished' && 'A run that did not finish cannot accept.',
 		decision && study.freezes.length > 1 && paint.warning(`The study has ${plural(study.freezes.length - 1, 'amendment')}.`),
 	].filter(line => typeof line === 'string');
 	const title = study.phase === 'pilot' ? paint.warning('Pilot: no verdict') : `Decision: ${decision ? verdictMark(decision.verdict) : 'none until the run ends'}`;
@@ -47,6 +48,11 @@ export function decisionParts(state: RunState): Part[] {
 		...countParts(state),
 		...(deviations.length > 0 ? [{title: 'Deviations', lines: deviations.map(line => safeLine(line))}] : []),
 	];
+}
+
+function outcomesText(runs: LoggedRun[]): string {
+	const outcomes = runs.map(({outcome = 'with no end on record'}) => safeLine(outcome));
+	return [...new Set(outcomes)].map(outcome => `${outcomes.filter(other => other === outcome).length} ${outcome}`).join('; ');
 }
 
 function countParts(state: RunState): Part[] {
@@ -87,10 +93,7 @@ export function recordParts(state: RunState): Part[] {
 	};
 	const parts = [
 		{title: 'Protocol', lines: protocolLines(plan, protocol)},
-		{
-			title: 'Freezes',
-			lines: freezes.map(({hash, at, reason, changes}, index) => `${index === 0 ? 'Frozen' : `Amendment ${index}`}, ${at}, ${hash.slice(0, 12)}.${reason ? ` Reason: ${reason}` : ''}${changes.length > 0 ? ` [${changes.join('; ')}]` : ''}`),
-		},
+		{title: 'Freezes', lines: freezes.map((freeze, index) => freezeText(freeze, index))},
 		{
 			title: 'Runs since the freeze',
 			lines: (study.freeze === undefined ? [] : [...otherRuns.filter(({run}) => run !== state.id), own]).toSorted((a, b) => a.run < b.run ? -1 : 1)
@@ -101,6 +104,14 @@ export function recordParts(state: RunState): Part[] {
 	return parts.filter(({lines}) => lines.length > 0).map(({title, lines}) => ({title, lines: lines.map(line => safeLine(line))}));
 }
 
+function freezeText({hash, at, reason, changes, pilots}: Freeze, index: number): string {
+	return [
+		`${index === 0 ? 'Frozen' : `Amendment ${index}`}, ${at.replace(/T(\d\d:\d\d).*/, ' $1 UTC')}, as ${hash.slice(0, 12)}${pilots ? `, after ${plural(pilots, 'pilot')}` : ''}.`,
+		changes.length > 0 && `Changes: ${changes.join('; ')}.`,
+		reason && `Reason: ${reason}`,
+	].filter(Boolean).join(' ');
+}
+
 function protocolLines(plan: Plan, {unit, sample, metric, exclusions, failureClasses, evidence, stopRules, acceptance}: PlainProtocol): string[] {
 	const classes = Object.entries(sample.classes ?? {}).map(([name, count]) => `${count} ${name}`).join(', ');
 	const {perTrialUsd, totalUsd} = plan.settings.budget;
@@ -108,9 +119,10 @@ function protocolLines(plan: Plan, {unit, sample, metric, exclusions, failureCla
 	return [
 		`Unit: ${unit}`,
 		`Sample: ${classes || plural(sample.tasks!, 'task')}; ${plural(sample.attempts, 'attempt')} at each, in each cell.`,
-		`Budgets: ${formatDuration(plan.settings.timeoutMs)} a trial; dollars: ${or([perTrialUsd !== undefined && `${formatUsd(perTrialUsd)} a trial`, totalUsd !== undefined && `${formatUsd(totalUsd)} in all`])}.`,
+		`Time limit: ${formatDuration(plan.settings.timeoutMs)} a trial.`,
+		`Budget: ${or([perTrialUsd !== undefined && `${formatUsd(perTrialUsd)} a trial`, totalUsd !== undefined && `${formatUsd(totalUsd)} in all`])}.`,
 		`Primary metric: ${metric}, over the eligible trials.`,
-		`Exclusions: ${or(exclusions)}. Any other fault counts against the subject.`,
+		`Exclusions: ${or(exclusions)}. ${exclusions.length > 0 ? 'Any other' : 'Every'} fault counts against the subject.`,
 		`Failure classes: ${failureClasses.join(', ')}.`,
 		...(evidence ? [`Evidence: hashed ${or(evidence.hash)}; redacted ${or(evidence.redact)}.`] : []),
 		`Stop rules: ${or(stopRules.map(rule => stopRuleText(rule)), '; ')}.`,

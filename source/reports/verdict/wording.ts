@@ -15,9 +15,10 @@ const signs = {accept: '✓', reject: '✗', inconclusive: '?'};
 export const verdictMark = (verdict: StudyVerdict, text: string = verdict): string => colours[verdict](`${signs[verdict]} ${text}`);
 
 /** Not rounded to the usual three figures, at which a near miss would read as its own limit. */
-function exact(measure: Measure, value: number, isDifference: boolean): string {
+function exact(measure: Measure, value: number, isDifference: boolean, figures = 4): string {
 	const sign = isDifference && value > 0 ? '+' : '';
-	return measure.type === 'boolean' ? `${sign}${Number((value * 100).toFixed(2))}${isDifference ? ' points' : '%'}` : sign + String(Number(value.toPrecision(4)));
+	const rounded = (number: number): number => Number(number.toPrecision(Math.max(figures, Math.min(15, Math.abs(number).toFixed(0).length))));
+	return measure.type === 'boolean' ? `${sign}${rounded(value * 100)}${isDifference ? ' points' : '%'}` : `${sign}${rounded(value)}`;
 }
 
 const measureOf = ({measures}: Plan, rule: AcceptanceRule): Measure => measures.find(({name}) => name === measureOfRule(rule))!;
@@ -29,15 +30,28 @@ export function ruleText(plan: Plan, rule: AcceptanceRule): string {
 		return safeLine(`${measure.name}: ${limit}${rule.of === undefined ? ' in all' : ` of ${rule.of}`}`);
 	}
 
-	const limit = `${rule.above === undefined ? 'below' : 'above'} ${exact(measure, (rule.above ?? rule.below)!, 'against' in rule)}`;
+	const limit = `${rule.above === undefined ? 'below' : 'above'} ${exact(measure, (rule.above ?? rule.below)!, 'against' in rule, 12)}`;
 	return safeLine('against' in rule ? `${measure.name}: difference from ${rule.against} ${limit}` : `${measure.name}: mean ${limit}`);
 }
 
-export function findingText(plan: Plan, {rule, value, interval, eligible, unknown, faults}: RuleResult): string {
+const doubts = {
+	unknown: '',
+	unbounded: '; the measure has no @range, so a fault has no worst value',
+	excluded: '; the excluded trials could reverse that',
+	few: '; too few tasks to trust an interval of no width',
+	baseline: '; that rests on faults of the other cell that were not its own doing',
+};
+
+export function findingText(plan: Plan, {rule, value, interval, eligible, excluded, unknown, faults, doubt}: RuleResult): string {
 	const shown = (number: number): string => exact(measureOf(plan, rule), number, 'against' in rule);
 	const estimate = value === null ? 'no value' : `${shown(value)} (${interval ? `95% interval ${interval.map(end => shown(end)).join(' to ')}` : 'too few for an interval'})`;
-	const charged = faults > 0 ? `, counting ${plural(faults, 'fault')} at the worst` : '';
-	return `${'count' in rule ? Number(value!.toPrecision(12)) : estimate} in ${plural(eligible, 'trial')}${charged}${unknown > 0 ? `, and ${unknown} unknown` : ''}`;
+	return [
+		`${'count' in rule ? Number(value!.toPrecision(12)) : estimate} in ${plural(eligible, 'trial')}`,
+		faults > 0 && `, counting ${plural(faults, 'fault')}`,
+		excluded > 0 && `, with ${excluded} more excluded`,
+		unknown > 0 && `, and ${unknown} unknown`,
+		doubt && doubts[doubt],
+	].filter(Boolean).join('');
 }
 
 export function stopRuleText({name, measure, is, above, below, fault}: StopRule): string {

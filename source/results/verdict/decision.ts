@@ -9,11 +9,13 @@ import {
 export type CellDecision = {cell: number; verdict: StudyVerdict; rules: RuleResult[]};
 export type Decision = {verdict: StudyVerdict; cells: CellDecision[]};
 
-const ofAll = (verdicts: StudyVerdict[], mayAccept: boolean): StudyVerdict => verdictFrom(mayAccept && verdicts.length > 0 && verdicts.every(verdict => verdict === 'accept'), verdicts.includes('reject'));
+function ofAll(verdicts: StudyVerdict[], mayAccept: boolean): StudyVerdict {
+	return verdictFrom(mayAccept && verdicts.length > 0 && verdicts.every(verdict => verdict === 'accept'), verdicts.includes('reject'));
+}
 
 const cache = new WeakMap<RunState, {revision: number; decision: Decision}>();
 
-/** Only a confirmatory run that has ended has one. A cell accepts if all its rules do, and the run if all its cells do. */
+/** Only a confirmatory run that has ended has one. A cell accepts if all its rules do, and the run if it finished and all its cells do. */
 export function decisionOf(state: RunState): Decision | undefined {
 	const {study, cells} = state.plan;
 	if (study?.phase !== 'confirmatory' || state.status === 'running') {
@@ -27,7 +29,7 @@ export function decisionOf(state: RunState): Decision | undefined {
 			const rules = study.protocol.acceptance.map(rule => testRule(state, cell, rule));
 			return {cell, rules, verdict: cell === stopped ? 'reject' : ofAll(rules.map(({verdict}) => verdict), stopped === undefined)} satisfies CellDecision;
 		});
-		cache.set(state, {revision, decision: {cells: judged, verdict: ofAll(judged.map(({verdict}) => verdict), true)}});
+		cache.set(state, {revision, decision: {cells: judged, verdict: ofAll(judged.map(({verdict}) => verdict), state.status === 'finished')}});
 	}
 
 	return cache.get(state)!.decision;

@@ -2,60 +2,75 @@ import type {Measure} from '../../plan/plan.js';
 import {measureOfRule} from '../../plan/study-rules.js';
 import type {AcceptanceRule} from '../../plan/study.js';
 import {numberDifference, rateDifference} from '../difference.js';
-import {rangeOf, summarizeMeasure, valuesByTask} from '../measure-summary.js';
-import {trialsOf, type RunState} from '../state.js';
+import {rangeOf, summarizeMeasure} from '../measure-summary.js';
+import type {RunState} from '../state.js';
 import {sum, type Interval} from '../statistics.js';
-import {standingOfFault} from './denominator.js';
+import {sideOf, type Side} from './side.js';
 
 export type StudyVerdict = 'accept' | 'reject' | 'inconclusive';
 
-/** `value` is the count, the mean or the difference. `unknown` counts the trials that have no value yet, and are not excluded; `faults`, the eligible ones that are faults. */
-export type RuleResult = {rule: AcceptanceRule; verdict: StudyVerdict; value: number | null; interval: Interval | null; eligible: number; unknown: number; faults: number};
+export type RuleResult = Pick<Side, 'eligible' | 'excluded' | 'unknown' | 'faults'> & {
+	rule: AcceptanceRule;
+	verdict: StudyVerdict;
+	/** The count, the mean or the difference. */
+	value: number | null;
+	interval: Interval | null;
+	/** Why it does not accept, though its figure meets it. */
+	doubt?: 'unknown' | 'unbounded' | 'excluded' | 'few' | 'baseline';
+};
+
+type Finding = Pick<RuleResult, 'value' | 'interval' | 'doubt'> & {holds: boolean; fails: boolean};
+type Estimate = {mean: number | null; interval: Interval | null; size: number};
 
 // Fewer tasks than this agree by chance more than one time in twenty, and an interval of no width would then be false.
 const fewestAgreeing = 6;
 // For the rounding of floats.
 const slack = 1e-9;
 
+export const verdictFrom = (holds: boolean, fails: boolean): StudyVerdict => fails ? 'reject' : (holds ? 'accept' : 'inconclusive');
+
 export function testRule(state: RunState, cell: number, rule: AcceptanceRule): RuleResult {
-	const {measures, cells, tasks, settings: {trials}} = state.plan;
+	const {measures, cells} = state.plan;
 	const measure = measures.find(({name}) => name === measureOfRule(rule))!;
-	const sideOf = (index: number) => {
-		const byTask = valuesByTask(state, index, measure);
-		const values = byTask.map(task => task.values.map(Number));
-		const [eligible, excluded] = [sum(values.map(task => task.length)), sum(byTask.map(task => task.excluded ?? 0))];
-		return {
-			values, eligible, excluded, unknown: (tasks.length * trials) - eligible - excluded,
-		};
-	};
-
-	const {values, eligible, excluded, unknown} = sideOf(cell);
-	const faults = trialsOf(state, cell).filter(({latest}) => latest.fault && typeof standingOfFault(state, measure, latest) === 'object').length;
-	if ('count' in rule) {
-		const value = sum(values.flat());
-		const reach = unknown + excluded === 0 ? value : value + ((unknown + excluded) * (rangeOf(measure)?.[1] ?? Number.POSITIVE_INFINITY));
-		const [holds, fails] = rule.atLeast === undefined
-			? [value <= rule.atMost! + slack, value > rule.atMost! + slack]
-			: [value >= rule.atLeast - slack, reach < rule.atLeast - slack];
-		return {
-			rule, verdict: verdictFrom(holds && unknown === 0 && eligible > 0, fails), value, interval: null, eligible, unknown, faults,
-		};
-	}
-
-	const against = 'against' in rule ? sideOf(cells.findIndex(({id}) => id === rule.against)) : undefined;
-	const {mean: value, interval, size} = against ? differenceOf(measure, against.values, values) : meanOf(measure, values);
-	const missing = unknown + (against?.unknown ?? 0);
-	const isSound = interval !== null && missing === 0 && (interval[1] - interval[0] > slack || size >= fewestAgreeing);
-	const [low, high] = isSound ? interval : [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
-	const verdict = rule.above === undefined ? verdictFrom(high < rule.below! - slack, low >= rule.below!) : verdictFrom(low > rule.above + slack, high <= rule.above);
+	const side = sideOf(state, cell, measure);
+	const against = 'against' in rule ? sideOf(state, cells.findIndex(({id}) => id === rule.against), measure) : undefined;
+	const {holds, fails, value, interval, ...found} = 'count' in rule ? testCount(rule, measure, side) : testInterval(rule, measure, side, against);
+	const unknown = side.unknown + (against?.unknown ?? 0);
+	const doubt = holds ? (unknown > 0 ? 'unknown' : (side.unbounded > 0 ? 'unbounded' : found.doubt)) : undefined;
 	return {
-		rule, verdict, value, interval, eligible, unknown: missing, faults,
+		rule, verdict: verdictFrom(holds && !doubt, fails), value, interval, eligible: side.eligible, excluded: side.excluded, unknown, faults: side.faults, doubt,
 	};
 }
 
-export const verdictFrom = (holds: boolean, fails: boolean): StudyVerdict => fails ? 'reject' : (holds ? 'accept' : 'inconclusive');
+function testCount({atLeast, atMost, of}: Extract<AcceptanceRule, {count: string}>, measure: Measure, {values, eligible, excluded, unknown}: Side): Finding {
+	const value = sum(values.flat());
+	// A number with no range is taken for a tally, which no trial can lower.
+	const [low, high] = rangeOf(measure) ?? [0, Number.POSITIVE_INFINITY];
+	const reach = (trials: number): Interval => trials === 0 ? [value, value] : [value + (trials * Math.min(low, 0)), value + (trials * Math.max(high, 0))];
+	const meets = (count: number): boolean => atLeast === undefined ? count <= atMost! + slack : count >= atLeast - slack;
+	// "None of 90" is not shown by none of 12.
+	const isShown = eligible > 0 && (of === undefined || reach(excluded).every(end => meets(end)));
+	return {
+		value, interval: null, holds: meets(value), fails: !reach(unknown + excluded).some(end => meets(end)), doubt: isShown ? undefined : 'excluded',
+	};
+}
 
-type Estimate = {mean: number | null; interval: Interval | null; size: number};
+function testInterval({above, below}: {above?: number; below?: number}, measure: Measure, side: Side, against: Side | undefined): Finding {
+	const isSound = ({interval, size}: Estimate): boolean => interval !== null && (interval[1] - interval[0] > slack || size >= fewestAgreeing);
+	const clears = ({interval}: Estimate): boolean => interval !== null && (above === undefined ? interval[1] < below! - slack : interval[0] > above + slack);
+	const estimate = against ? differenceOf(measure, against.values, side.values) : meanOf(measure, side.values);
+	const {mean: value, interval} = estimate;
+	const isWhole = side.unknown + (against?.unknown ?? 0) === 0;
+	// An outage or an abort on the other side must not make this one look better.
+	const isFair = !against || against.atBest === against.values || (against.atBest !== undefined && clears(differenceOf(measure, against.atBest, side.values)));
+	return {
+		value,
+		interval,
+		holds: clears(estimate),
+		fails: isWhole && isSound(estimate) && (above === undefined ? interval![0] >= below! : interval![1] <= above),
+		doubt: isSound(estimate) ? (isFair ? undefined : 'baseline') : 'few',
+	};
+}
 
 function meanOf(measure: Measure, values: number[][]): Estimate {
 	const scored = values.filter(task => task.length > 0);

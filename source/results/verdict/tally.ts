@@ -42,13 +42,16 @@ export function deviationsOf(state: RunState): string[] {
 	const {plan} = state;
 	const trials = state.cells.flatMap((_, cell) => trialsOf(state, cell));
 	const redone = trials.filter(({earlier}) => earlier.length > 0);
+	const redoneIds = redone.slice(0, 20).map(({id}) => id).join(' ') + (redone.length > 20 ? ' …' : '');
 	const lines = [
-		...trials.filter(({latest}) => latest.fault?.cause === 'person')
-			.map(({id, cell, task, attempt, latest}) => `Trial ${id} (${plan.cells[cell]!.id} · ${plan.tasks[task]!.id} #${attempt}) was aborted by hand, and is ${standingOf(state, latest).standing === 'excluded' ? 'excluded' : 'counted as failed'}.`),
-		...state.cells.map(({stoppedBecause}, cell) => stoppedBecause !== undefined && `The cell ${plan.cells[cell]!.id} was ${stoppedBecause === abortedByHand ? 'aborted by hand' : 'stopped by a fault'}.`),
+		...trials.filter(({latest}) => latest.fault?.cause === 'person').map(({id, cell, task, attempt, latest}) => {
+			const standing = standingOf(state, latest).standing === 'excluded' ? 'excluded' : 'counted as failed';
+			return `Trial ${id} (${plan.cells[cell]!.id} · ${plan.tasks[task]!.id} #${attempt}) was aborted by hand, and is ${standing}.`;
+		}),
+		...state.cells.map(({stoppedBecause: why}, cell) => why !== undefined && `The cell ${plan.cells[cell]!.id} was ${why === abortedByHand ? 'aborted by hand' : 'stopped by a fault'}.`),
 		state.status !== 'running' && state.status !== 'finished' && !state.stop && `The run was ${state.status}: ${state.reason}.`,
 		state.conditions.length > 1 && `The run was resumed ${state.conditions.length === 2 ? 'once' : `${state.conditions.length - 1} times`}.`,
-		redone.length > 0 && `Tried again after a fault of the provider or the harness: ${plural(redone.length, 'trial')} (${redone.slice(0, 20).map(({id}) => id).join(' ')}${redone.length > 20 ? ' …' : ''}).`,
+		redone.length > 0 && `Tried again after a fault of the provider or the harness: ${plural(redone.length, 'trial')} (${redoneIds}).`,
 		ranUnsandboxed(state) && 'The run had no sandbox.',
 	];
 	return lines.filter(line => line !== false);
