@@ -1,6 +1,7 @@
 import {checkGates} from '../results/gates.js';
 import {exitCodeOf} from '../results/exit-code.js';
 import {StoredRun} from '../stored/open-run.js';
+import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
 import {chooseRun} from './choose-run.js';
 import type {Action} from './commands.js';
@@ -39,7 +40,8 @@ const result: Action = async ([name], flags) => {
 	checkGates(settings.gates, measures);
 	await printResult(run, destinations.screen, 'full');
 	await saveResult(run, destinations);
-	return exitCodeOf(run.state);
+	// A gate that reads a detached run too early must not take it for an accept.
+	return study?.phase === 'confirmatory' && run.state.status === 'running' ? exitCodes.gateFailed : exitCodeOf(run.state);
 };
 
 export default result;

@@ -128,6 +128,7 @@ test('an abort by hand counts against the subject and is a deviation, as a resum
 	const study = await frozenStudy(t, {body: 'if (n === 0 && attempt === 1) await new Promise(resolve => setTimeout(resolve, 600_000));'});
 	const running = study.run();
 	await until(() => study.count('trial-ended') === 7);
+	t.like(await study.json('result'), {exitCode: 1, study: {decision: null}});
 	await study.cli('abort', 'c1t1a1');
 	t.like(await running, {exitCode: 1, study: {cells: [{eligible: 8, passed: 7, failureClasses: {other: 1}}]}, cells: [{measures: {ok: {n: 8, mean: 7 / 8}}}]});
 	t.deepEqual((await study.run('--resume')).study.deviations, ['Trial c1t1a1 (default · task 0 #1) was aborted by hand, and is counted as failed.', 'The run was resumed once.']);
