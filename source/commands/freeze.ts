@@ -8,9 +8,11 @@ import {paint} from '../reports/paint.js';
 import {sizeText} from '../reports/plan-text.js';
 import {benchText} from '../reports/wording.js';
 import {costForecast, pilotsIn} from '../study/forecast.js';
-import {changesSince, frozenOf, type Frozen} from '../study/frozen.js';
 import {
-	addFreeze, lockFile, readLock, refuseLostLock,
+	changesSince, frozenOf, type Frozen, type StudySource,
+} from '../study/frozen.js';
+import {
+	addFreeze, lockFile, readLock, refuseLostLock, type Lock,
 } from '../study/lock.js';
 import {ignoredByGit} from '../study/nearby-files.js';
 import {powerText} from '../study/power.js';
@@ -57,6 +59,11 @@ const freeze: Action = async ([directory], {reason}) => {
 
 	const {freezes} = lock && changes.length === 0 ? lock : addFreeze(root, lock?.freezes ?? [], frozen, {reason, changes, pilots: lock ? undefined : pilotsIn(root).length});
 	const done = lock ? (changes.length > 0 ? `Amendment ${freezes.length - 1} is frozen` : 'Nothing has changed since it was frozen') : 'Frozen';
+	printFreeze(source, done, {freezes, frozen}, changes);
+	return 0;
+};
+
+function printFreeze({root, plan}: StudySource, done: string, {freezes, frozen}: Lock, changes: string[]): void {
 	const variables = Object.keys(frozen.variables);
 	print(...[
 		`${paint.strong(done)}: ${safeLine(`${plan.bench.name} ${plan.bench.version}`)}, as ${freezes.at(-1)!.hash.slice(0, 12)}.`,
@@ -70,8 +77,7 @@ const freeze: Action = async ([directory], {reason}) => {
 		`Commit ${safeLine(shownPath(lockFile(root)))} before anyone sees a result.`,
 		`From now on "trialgrid run" is confirmatory, and is entered in ${path.basename(runLogFile(root))}: commit that too.`,
 	].flatMap(line => wrap(line, outputWidth(), {trim: !line.startsWith(' ')})));
-	return 0;
-};
+}
 
 function cloneWarnings(root: string, {files}: Frozen): string[] {
 	const ignored = ignoredByGit(root, [path.basename(lockFile(root)), path.basename(runLogFile(root)), ...Object.keys(files).filter(file => !file.startsWith('node_modules/'))]);

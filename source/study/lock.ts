@@ -53,7 +53,8 @@ export function readLock(root: string): Lock | undefined {
 export function refuseLostLock(root: string): void {
 	const run = runsOfStudy(root).at(-1);
 	if (run) {
-		throw new InputError(`${shownPath(lockFile(root))} is missing, though run ${run.run} was made under it.\nRestore it from version control. For a new study, copy this one without .bench and study.runs.jsonl.`);
+		const remedy = 'Restore it from version control. For a new study, copy this one without .bench and study.runs.jsonl.';
+		throw new InputError(`${shownPath(lockFile(root))} is missing, though run ${run.run} was made under it.\n${remedy}`);
 	}
 }
 

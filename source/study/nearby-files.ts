@@ -32,8 +32,8 @@ function reportsAmong(files: string[]): (file: string) => boolean {
 
 /** None, without git or outside a repository. */
 export function ignoredByGit(root: string, files: string[]): string[] {
-	const git = (options: string[]): string => spawnSync('git', ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', ...options], {cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28}).stdout ?? '';
-	const ignored = new Set(git(['--directory']).split('\0'));
+	const {stdout} = spawnSync('git', ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'], {cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28});
+	const ignored = new Set((stdout ?? '').split('\0'));
 	return files.filter(file => ignored.has(file) || file.split('/').some((_, depth, parts) => depth > 0 && ignored.has(`${parts.slice(0, depth).join('/')}/`)));
 }
 

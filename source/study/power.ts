@@ -32,7 +32,9 @@ export function powerText({tasks, settings: {trials}}: Plan): string {
 	const size = best === worst ? `${best} points` : `${best} points if attempts at a task are independent, and ${worst ?? 'none'} if they repeat each other`;
 	const unseen = 1 - (0.05 ** (1 / (tasks.length * trials)));
 	return [
-		best ? `Between two cells with pass rates near 50%, this sample detects a difference of about ${size} (80% power, 95% interval).` : 'This sample is too small to detect any difference between two cells\' pass rates.',
+		best
+			? `Between two cells with pass rates near 50%, this sample detects a difference of about ${size} (80% power, 95% interval).`
+			: 'This sample is too small to detect any difference between two cells\' pass rates.',
 		`A failure that strikes under ${formatPercent(unseen)}% of trials may well not show at all.`,
 	].join('\n');
 }

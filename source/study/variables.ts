@@ -5,7 +5,7 @@ import {hashOf} from '../plan/hash.js';
 import {readText} from '../support/read-text.js';
 import {findSecrets} from '../support/secrets.js';
 
-const reading = /\benv(?:\??\.|\[["'`])([A-Z][A-Z\d_]*)\b|\{([^{}]*)}\s*=\s*process\.env\b/g;
+const reading = /\benv(?:\??\.|\[["'`])([A-Z][A-Z\d_]*)\b|{([^{}]*)}\s*=\s*process\.env\b/g;
 const addressName = /(?:^|_)(?:URL|URI|HOST|ENDPOINT)$/;
 
 /** The variables that choose what is measured: of those that the code names, each address, and each that .env sets. */

@@ -18,9 +18,10 @@ test('the freeze covers files that are read at run time, what a link leads to, a
 	const study = makeStudy(t, {
 		above: 'import \'dep\';',
 		files: {
-			'prompt.md': 'Be brief.', 'data/a.json': '1', 'node_modules/dep/package.json': '{"version": "1.0.0"}', 'node_modules/dep/index.js': 'globalThis.dep = 1;', '../shared.txt': 'a', 'fixtures/keep': '',
+			'prompt.md': 'Be brief.', 'data/a.json': '1', 'node_modules/dep/package.json': '{"version": "1.0.0"}', 'node_modules/dep/index.js': 'globalThis.dep = 1;',
 		},
 	});
+	study.write({'../shared.txt': 'a', 'fixtures/keep': ''});
 	fs.symlinkSync('../../shared.txt', path.join(study.root, 'fixtures/shared.txt'));
 	await study.cli('freeze');
 	t.is(await refusal(study), '');

@@ -36,7 +36,8 @@ export function testRule(state: RunState, cell: number, rule: AcceptanceRule): R
 	const against = 'against' in rule ? sideOf(state, cells.findIndex(({id}) => id === rule.against), measure) : undefined;
 	const {holds, fails, value, interval, ...found} = 'count' in rule ? testCount(rule, measure, side) : testInterval(rule, measure, side, against);
 	const unknown = side.unknown + (against?.unknown ?? 0);
-	const doubt = holds ? (unknown > 0 ? 'unknown' : (side.unbounded > 0 ? 'unbounded' : found.doubt)) : undefined;
+	const missing = unknown > 0 ? 'unknown' : (side.unbounded > 0 ? 'unbounded' : undefined);
+	const doubt = holds ? missing ?? found.doubt : undefined;
 	return {
 		rule, verdict: verdictFrom(holds && !doubt, fails), value, interval, eligible: side.eligible, excluded: side.excluded, unknown, faults: side.faults, doubt,
 	};
