@@ -5,6 +5,7 @@ import {applyOverrides} from '../plan/apply-overrides.js';
 import {hashOf} from '../plan/hash.js';
 import type {Overrides, Task} from '../plan/plan.js';
 import {messageOf} from '../support/input-error.js';
+import {withoutSecretValues} from '../support/secrets.js';
 import {workerExecutor} from '../workers/executor.js';
 import type {Means, Source} from '../workers/source.js';
 import type {TrialJob} from '../workers/trial-host.js';
@@ -78,7 +79,7 @@ function sharedHash({description: {hasSetup, settings, sandboxValues}, measures,
 		measures.map(({description: _, unit: __, ...measure}) => measure),
 		hasSetup && hasher.configCode(['setup']),
 		settings.sandbox,
-		sandboxValues,
+		withoutSecretValues(sandboxValues),
 		hasher.folder(path.join(root, 'fixtures')),
 	]);
 }

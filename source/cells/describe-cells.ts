@@ -5,6 +5,7 @@ import type {Engine} from '../engines/define.js';
 import {toEngine} from '../engines/engine-named.js';
 import {hashOf} from '../plan/hash.js';
 import type {Cell} from '../plan/plan.js';
+import {withoutSecretValues} from '../support/secrets.js';
 import type {ConfigPath} from '../support/validation.js';
 import {
 	axesOf, resolveCell, type Axis, type ResolvedCell, type SubjectConfig, type Subjects,
@@ -40,7 +41,8 @@ export function describeCells(config: SubjectConfig, subjects: Subjects): Descri
 		const {agent, engine, values} = cell;
 		const labels = axes.map(({key}, index) => key === 'model' || key === 'agent' ? names[index]![picks[index]!]! : `${key.replace(/^agent\./, '')}=${names[index]![picks[index]!]}`);
 		const ownValues = Object.entries(values).filter(([key]) => !/^(?:model$|agent(?:$|\.))/.test(key));
-		const data = plainData({engine, agent, values: Object.fromEntries(ownValues)});
+		const variables = 'env' in agent ? agent.env : undefined;
+		const data = plainData({engine, agent: {...agent, ...(variables && {env: withoutSecretValues(variables)})}, values: Object.fromEntries(ownValues)});
 		return {
 			id: labels.join(',') || (agent.type === 'builtin' ? agent.name ?? (engine ? engineName(engine) : 'default') : agentName(agent)),
 			axes: Object.fromEntries(axes.map(({key}, index) => [key, names[index]![picks[index]!]!])),
@@ -53,7 +55,7 @@ export function describeCells(config: SubjectConfig, subjects: Subjects): Descri
 			},
 			picks,
 			hasScript: engine?.provider === 'mock' && (engine.script ?? engine.tokensPerSecond) !== undefined,
-			variables: 'env' in agent ? agent.env : undefined,
+			variables,
 			dataHash: hashOf(data.data),
 			codePaths: codePathsOf(cell, config, axes, picks).map(at => at[1] === 'model' && subjects.providers ? ['providers'] : at),
 		};

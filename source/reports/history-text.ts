@@ -28,7 +28,7 @@ export function historyColumns(rows: HistoryRow[]): Column[] {
 	});
 	const optional = [
 		column('bounds', ({unscored, bounds}, {measure}) => unscored > 0 && bounds ? paint.warning(intervalText(measure!, bounds)) : ''),
-		column('note', (_, run) => noteOf(run), 'left'),
+		column('note', (cell, run) => noteOf(run, cell), 'left'),
 	];
 	return [
 		column('when', (_, {startedAt}) => whenText(startedAt), 'left'),
@@ -50,10 +50,10 @@ export function summaryOf({scored, unscored, score, bounds, shares}: CellDigest)
 	};
 }
 
-function noteOf({status, edition, choiceHash, tasks, phase, decision}: PastRun): string {
+function noteOf({status, edition, choiceHash, tasks, phase}: PastRun, {decision}: CellDigest): string {
 	return [
 		phase === 'pilot' && paint.warning(phase),
-		decision && `run: ${verdictMark(decision)}`,
+		decision && verdictMark(decision),
 		status !== 'finished' && statusMark(status),
 		choiceHash !== null && plural(tasks, 'chosen task'),
 		edition !== null && paint.warning(`task set ${edition}`),

@@ -48,8 +48,10 @@ export const labelGlyph = (index: number): string => 'abcdefghijklmnopqrstuvwxyz
 
 /** In a narrow column, the cell and the task each give up their middle, so that both ends of each still show. */
 export function trialName({cells, tasks}: Plan, {cell, task, attempt}: Slot, width = Number.POSITIVE_INFINITY): string {
-	const [cellName, taskName] = [safeLine(cells[cell]!.id), safeLine(tasks[task]!.id)];
+	const [wholeName, taskName] = [safeLine(cells[cell]!.id), safeLine(tasks[task]!.id)];
 	const room = width - ` ·  #${attempt}`.length;
+	// Every cell has the same keys: it is the values that tell them apart.
+	const cellName = widthOf(wholeName + taskName) > room ? wholeName.replaceAll(/(?<=^|,)[\w.]+=(?=[^,])(?!\d|true|false)/g, '') : wholeName;
 	const shownCell = cut(cellName, Math.max(Math.ceil(room / 2), room - widthOf(taskName)), 'middle');
 	return `${shownCell} · ${cut(taskName, room - widthOf(shownCell), 'middle')} #${attempt}`;
 }

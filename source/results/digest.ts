@@ -9,6 +9,7 @@ import {sum} from './statistics.js';
 import {decisionOf} from './verdict/decision.js';
 import {taskScores} from './task-scores.js';
 
+const verdict = z.enum(['accept', 'reject', 'inconclusive']).nullable();
 const interval = z.tuple([z.number(), z.number()]).nullable();
 
 /** What a run was to do, which its first event says. */
@@ -28,11 +29,12 @@ export const headingSchema = z.object({
 /** How it went, in the few figures that history shows. */
 export const digestSchema = z.object({
 	status: z.enum(['running', 'finished', 'stopped', 'interrupted']),
-	decision: z.enum(['accept', 'reject', 'inconclusive']).nullable(),
+	decision: verdict,
 	measure: measureSchema.nullable(),
 	cells: z.array(z.object({
 		id: z.string(),
 		hash: z.string(),
+		decision: verdict,
 		expected: z.number(),
 		scored: z.number(),
 		unscored: z.number(),
@@ -84,6 +86,7 @@ export function digestOf(state: RunState): Digest {
 			return {
 				id,
 				hash,
+				decision: decisionOf(state)?.cells.find(judged => judged.cell === cell)?.verdict ?? null,
 				expected: coverage.expected,
 				scored,
 				unscored: (state.status === 'running' ? coverage.executed : coverage.expected) - scored,

@@ -15,6 +15,12 @@ export function findSecrets(environment: NodeJS.ProcessEnv, keyNames: string[]):
 		.toSorted((a, b) => b.value.length - a.value.length);
 }
 
+/** Variables as they count in a hash: a key that is rotated changes no result. */
+export function withoutSecretValues(variables: Record<string, string>): Record<string, string> {
+	const secrets = findSecrets(variables, []);
+	return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, redactText(value, secrets)]));
+}
+
 /** A server's address as it may be shown or stored. */
 export function withoutPassword(url: string): string {
 	return url.replace(/(?<=\/\/[^/:@]*):.*@/, '@').replaceAll(/(?<=[?&])\w*password=[^&]*&?/gi, '');

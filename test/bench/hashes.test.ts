@@ -41,3 +41,16 @@ test('hashes are the same in any folder', async t => {
 	fs.cpSync(bench.root, elsewhere, {recursive: true});
 	t.deepEqual(hashesOf(JSON.parse((await cli(['list', elsewhere, '--json'])).stdout)), hashesOf(await bench.json('list')));
 });
+
+test('a rotated key changes no hash, and any other variable does', async t => {
+	const variables = '{MY_KEY: process.env.MY_KEY, MODE: process.env.MODE}';
+	const bench = makeBench(t, {config: `{agent: Command('true', {env: ${variables}}), sandbox: {env: ${variables}}}`});
+	const hashesWith = async (key, mode) => {
+		Object.assign(bench.env, {MY_KEY: key, MODE: mode});
+		return hashesOf(await bench.json('list'));
+	};
+
+	const before = await hashesWith('the-first-key', 'careful');
+	t.deepEqual(await hashesWith('the-second-key', 'careful'), before);
+	t.false(Object.entries(await hashesWith('the-first-key', 'hasty')).some(([id, hash]) => before[id] === hash));
+});
