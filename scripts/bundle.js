@@ -69,4 +69,17 @@ fs.writeFileSync(path.join(root, 'dist', 'third-party-licenses.txt'), [...bundle
 if (process.argv.includes('--types')) {
 	const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 	execFileSync(process.execPath, [tsc, '--project', 'scripts/tsconfig.types.json'], {cwd: root, stdio: 'inherit'});
+
+	// The compiler declares every module, and authors' editors reach few of them.
+	const types = path.join(root, 'dist/types');
+	const reached = new Set([path.join(types, 'index.d.ts')]);
+	for (const file of reached) {
+		for (const [, name] of fs.readFileSync(file, 'utf8').matchAll(/["'](\.\.?\/[\w./-]+)\.js["']/g)) {
+			reached.add(path.resolve(path.dirname(file), `${name}.d.ts`));
+		}
+	}
+
+	for (const name of fs.readdirSync(types, {recursive: true}).filter(name => name.endsWith('.d.ts') && !reached.has(path.join(types, name)))) {
+		fs.rmSync(path.join(types, name));
+	}
 }

@@ -21,7 +21,7 @@ export const flags = {
 		type: 'string', isMultiple: true, value: '<name>', help: 'Use this one of the config\'s providers as the model',
 	},
 	limit: {type: 'string', value: '<n>', help: 'Only the first n tasks'},
-	dataset: {type: 'string', value: '<name>', help: 'A standard dataset, or a file of questions and answers'},
+	dataset: {type: 'string', value: '<name>', help: 'A standard dataset; to run, also a file of questions'},
 	dataFile: {type: 'string', value: '<file>', help: 'The dataset\'s file, in place of its download'},
 	scenario: {
 		type: 'string', isMultiple: true, value: '<id>', help: 'The same as --task',
@@ -73,8 +73,8 @@ export const flags = {
 	trial: {type: 'string', value: '<id>', help: 'One trial: its details, transcript and diff'},
 	try: {type: 'string', value: '<n>', help: 'With --trial: an earlier try of it'},
 	all: {type: 'boolean', help: 'Stop the whole run; it can be resumed'},
-	failIfWorse: {type: 'boolean', help: 'Exit 1 if b\'s score is clearly worse than a\'s'},
-	template: {type: 'string', value: '<name>', help: 'bug-fix (the default), blank, suite, or a study\'s'},
+	failIfWorse: {type: 'boolean', help: 'Exit 1 if b is clearly worse, 3 if it cannot be cleared'},
+	template: {type: 'string', value: '<name>', help: 'bug-fix (the default), blank, suite, durable-tasks, resumable-events, federated-memory or governed-tools'},
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;

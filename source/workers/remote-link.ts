@@ -53,7 +53,7 @@ export function remoteLink(post: (call: LinkCall) => void, streamEveryMs = 50): 
 			streamed(call, text) {
 				if (text) {
 					unsent.set(call, (unsent.get(call) ?? '') + text);
-					flushTimer ??= setTimeout(flush, lastStreamedAt + streamEveryMs - performance.now()).unref();
+					flushTimer ??= setTimeout(flush, Math.max(0, lastStreamedAt + streamEveryMs - performance.now())).unref();
 				}
 			},
 			reserve: async quote => await ask('reserve', quote) as Grant,
