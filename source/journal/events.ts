@@ -6,6 +6,8 @@ import {faultKinds} from '../plan/study.js';
 export const faultSchema = z.object({
 	kind: z.enum(faultKinds),
 	cause: z.enum(['subject', 'person', 'provider', 'harness']),
+	/** For the faults that code must tell from others of their kind: a solution that does not work, and a worker that was lost. */
+	code: z.enum(['broken', 'worker-lost']).optional(),
 	message: z.string(),
 });
 

@@ -1,5 +1,4 @@
 import type {Fault} from '../journal/events.js';
-import {brokenPrefix} from '../results/checks.js';
 
 /** What stands in for the agent in one leg of a reference check. */
 export type Solution = 'nothing' | {wrong: number} | 'reference';
@@ -12,4 +11,6 @@ export function solutionName(solution: Solution): string {
 	return solution === 'nothing' ? 'doing nothing' : 'the reference';
 }
 
-export const brokenFault = (reason: string): Fault => ({kind: 'indiscriminate', cause: 'subject', message: brokenPrefix + reason});
+export const brokenFault = (reason: string): Fault => ({
+	kind: 'indiscriminate', cause: 'subject', code: 'broken', message: `Broken: ${reason}`,
+});

@@ -1,9 +1,6 @@
 import type {Check} from '../plan/plan.js';
 import {trialAt, type RunState} from './state.js';
 
-/** How the message of an `indiscriminate` fault begins where a solution does not work, as against a goal that is too easy. */
-export const brokenPrefix = 'Broken: ';
-
 /** What a reference run has found of each task, in the plan's order. A task that never got to be tried is unchecked. */
 export function verdictsOf(state: RunState): Check[] {
 	const {plan, id: run} = state;
@@ -11,7 +8,7 @@ export function verdictsOf(state: RunState): Check[] {
 		const tries = Array.from({length: plan.settings.trials}, (_, index) => trialAt(state, {cell: 0, task, attempt: index + 1})?.latest);
 		const hasPassed = tries.some(attempt => attempt?.status === 'completed');
 		const faults = tries.flatMap(attempt => attempt?.fault?.kind === 'indiscriminate' ? [attempt.fault] : []);
-		const tooEasy = faults.find(({message}) => !message.startsWith(brokenPrefix));
+		const tooEasy = faults.find(({code}) => code !== 'broken');
 		if (faults.length === 0) {
 			// A timeout may be the machine's doing: it proves the task neither sound nor broken.
 			return hasPassed && !tries.some(attempt => attempt?.fault?.kind === 'timeout') ? {verdict: 'sound', run} : {verdict: 'unchecked'};

@@ -167,7 +167,11 @@ export class RunningTrial implements ExecutionLink {
 		const message = clip(redactText(fault.message, this.host.secrets), 4000);
 		this.#ending.abort();
 		this.end({...fault, message});
-		this.host.onSign({fault});
+		// A lost machine says nothing of the subject.
+		if (fault.code !== 'worker-lost') {
+			this.host.onSign({fault});
+		}
+
 		if (scope === 'task') {
 			this.taskFault = fault;
 		} else if (scope) {

@@ -7,11 +7,12 @@ import {sum} from '../../results/statistics.js';
 
 // A trial that takes its worker down with it must not take the whole fleet.
 const mostLostTries = 3;
-const lostPrefix = 'Its worker was lost: ';
 
-export const lostFault = (worker: string, reason: string): Fault => ({kind: 'process', cause: 'harness', message: `${lostPrefix}${worker}, since ${reason}.`});
+export const lostFault = (worker: string, reason: string): Fault => ({
+	kind: 'process', cause: 'harness', code: 'worker-lost', message: `Its worker was lost: ${worker}, since ${reason}.`,
+});
 
-const wasLost = ({fault}: Try): boolean => fault?.cause === 'harness' && fault.message.startsWith(lostPrefix);
+const wasLost = ({fault}: Try): boolean => fault?.code === 'worker-lost';
 
 /** Asks for a lost trial to be redone, by the same command as a person would. */
 export function retryLostTrials(run: RunFeed): void {
