@@ -24,7 +24,7 @@ export type Notice = {
 };
 
 /** A BullMQ job's data. The task and the cell go by their hashes. */
-export type Order = Pick<Assignment, 'attempt' | 'timeoutMs' | 'solution'> & {job: number; task: string; cell: string};
+export type Order = Pick<Assignment, 'id' | 'attempt' | 'timeoutMs' | 'solution'> & {job: number; task: string; cell: string};
 
 export type KeepOptions = Parameters<Remains['keepEvidence']>[0];
 

@@ -5,6 +5,8 @@ import type {FleetView, RunFeed} from '../results/feed.js';
 import type {TrialLink} from '../trial/link.js';
 
 export type Assignment = {
+	/** The trial's, such as c1t1a1. */
+	id: string;
 	task: Task;
 	cell: Cell;
 	attempt: number;

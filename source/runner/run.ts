@@ -188,14 +188,14 @@ export class Run implements RunFeed {
 		const tryNumber = earlier.length + 1;
 		const task = plan.tasks[slot.task]!;
 		const assignment = {
-			task, cell: plan.cells[slot.cell]!, attempt: slot.attempt, timeoutMs: task.timeoutMs ?? plan.settings.timeoutMs, output: tryDirectory(this.directory, id, tryNumber),
+			id, task, cell: plan.cells[slot.cell]!, attempt: slot.attempt, timeoutMs: task.timeoutMs ?? plan.settings.timeoutMs, output: tryDirectory(this.directory, id, tryNumber),
 		};
 		if (this.state.conditions.length > 1) {
 			// A power cut may have taken a try off the record, and left its files.
 			removeTree(assignment.output);
 		}
 
-		const trial: RunningTrial = new RunningTrial(id, assignment, {
+		const trial: RunningTrial = new RunningTrial(assignment, {
 			directory: this.directory,
 			bank: this.#bank,
 			secrets,

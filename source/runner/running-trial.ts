@@ -30,6 +30,7 @@ export type Dispatcher = {
 
 /** The runner's end of one try: its clock, money and transcript. Once it has ended, nothing can add to it. */
 export class RunningTrial implements ExecutionLink {
+	readonly id: string;
 	stage: Stage = 'setup';
 	taskFault: Fault | undefined;
 	readonly activity: Activity = {
@@ -51,7 +52,8 @@ export class RunningTrial implements ExecutionLink {
 	/** An outside agent that the meter never saw may have spent in some other way. */
 	#hasSeenAgent: boolean;
 
-	constructor(readonly id: string, {timeoutMs, output, cell}: Assignment, private readonly host: Dispatcher) {
+	constructor({id, timeoutMs, output, cell}: Assignment, private readonly host: Dispatcher) {
+		this.id = id;
 		this.#hasSeenAgent = !isOutsider(cell);
 		this.#transcript = new TranscriptWriter(output, host.directory);
 		this.#clock = new TrialClock(timeoutMs, () => {

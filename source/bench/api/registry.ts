@@ -13,6 +13,8 @@ export type TestContext = {
 	task: string;
 	/** Counts from 1. */
 	attempt: number;
+	/** The trial's id in its run, such as c1t1a1. */
+	trial: string;
 };
 
 /** Stands in for the agent: a shell command, or a function. What it prints, or the text that it returns, is the reply. */

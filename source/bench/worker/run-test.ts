@@ -55,7 +55,7 @@ async function play(job: TestJob, host: TrialHost): Promise<boolean> {
 		benchRoot: job.root, tests, hidden: job.hidden, timeoutMs: job.timeoutMs,
 	});
 	const context = {
-		workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt,
+		workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt, trial: job.id,
 	};
 	const record = config.protocol && (await import('../../study/trial-record.js')).trialRecord(config.protocol, job.measures, host);
 	setCurrentTrial({recorder: host.recorder, scope: host.scope, record});

@@ -62,7 +62,7 @@ async function play(job: ScenarioJob, host: TrialHost): Promise<boolean> {
 	}
 
 	await config.setup?.({
-		workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt,
+		workspace, fixtures: fixturesOf(job.root), cell: {id: job.cell, ...cell.values}, task: job.task, attempt: job.attempt, trial: job.id,
 	});
 	world.endSetup();
 	host.enter('test');
