@@ -51,6 +51,8 @@ const conditionsSchema = z.object({
 	platform: z.string(),
 	/** With a queue it is `remote` until a worker joins, and `mixed` once workers with different sandboxes have. */
 	sandbox: z.enum([...sandboxKinds, 'remote', 'mixed']),
+	/** Where its calls went. With a queue they are the first worker's, and absent until one joins. */
+	addresses: workerConditionsSchema.shape.addresses.optional(),
 	overrides: overridesSchema,
 });
 
@@ -103,7 +105,7 @@ export const eventSchema = z.discriminatedUnion('type', [
 		unsettledUsd: z.number(),
 		toolCalls: z.number(),
 	}),
-	/** The provider's count for a call that was given up as cut off. `releasedUsd` is no longer unsettled. */
+	/** The provider's count for a call that was given up as cut off, or word that it was never billed. `releasedUsd` is no longer unsettled. */
 	event('call-counted-late', {
 		call: z.number(), tokens: tokensSchema, costUsd: z.number(), releasedUsd: z.number(),
 	}),

@@ -12,9 +12,3 @@ export function addressesFor({cells}: Plan, asides: EngineSpec[], environment: N
 		return address ? [[variable, address.replace(/\/\/[^/]*@/, '//').replace(/\?.*/, '')]] : [];
 	}));
 }
-
-/** A server on this machine may come back on another port. */
-export function isSameServer(before: string | undefined, now: string | undefined): boolean {
-	const withoutLocalPort = (address = ''): string => address.replace(/^(https?:\/\/)(?:localhost|127\.0\.0\.1|\[::1]):\d+/, '$1localhost').replace(/\/+$/, '');
-	return withoutLocalPort(before) === withoutLocalPort(now);
-}

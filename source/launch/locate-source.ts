@@ -8,8 +8,8 @@ import {spelled} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import type {Means, Source} from '../workers/source.js';
 
-/** A source that has been found, and not yet read. `entry` is the path that finds it again. */
-export type Located = {root: string; entry: string; load: (overrides: Overrides, means: Means) => Promise<Source>};
+/** A source that has been found, and not yet read. `entryFor` gives the path that finds it again. */
+export type Located = {root: string; entryFor: (overrides: Overrides) => string; load: (overrides: Overrides, means: Means) => Promise<Source>};
 
 const datasetOptions = ['judge', 'userModel', 'embeddingModel', 'memoryUrl', 'baseline', 'deterministic'] as const;
 
@@ -19,7 +19,8 @@ export function locate(directory: string | undefined): Located {
 	const root = suite?.root ?? benchRootOf(directory);
 	return {
 		root,
-		entry: suite?.file ?? root,
+		// A dataset takes only its folder from a suite, whose file does not travel with it.
+		entryFor: overrides => suite && !wantsDataset(overrides) ? suite.file : root,
 		async load(overrides, means) {
 			if (wantsDataset(overrides) && !configIn(root)) {
 				return (await import('../datasets/load.js')).loadDataset(root, undefined, overrides, means);

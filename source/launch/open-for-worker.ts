@@ -8,7 +8,7 @@ import {
 	findSecrets, redactText, type Secrets,
 } from '../support/secrets.js';
 import {locate} from './locate-source.js';
-import {openSource, type OpenSource} from './open-source.js';
+import {openSource, sandboxVariablesOf, type OpenSource} from './open-source.js';
 import {conditionsHere, preflight} from './preflight.js';
 
 /** `sandbox` is this machine's own choice, which wins over the run's. */
@@ -22,6 +22,7 @@ export async function openForWorker(notice: Notice, mirror: string, choices: Wor
 	try {
 		source = await openSource(locate(path.join(mirror, notice.entry)), overrides, {secrets: choices.secrets, origin: {mirror, typedIn: path.join(mirror, notice.typedIn)}});
 		const {plan, secrets, scratch, close} = source;
+		refuseMissingVariables(notice, source);
 		refuseDifferences(notice, source);
 		const checked = await preflight(source, plan, overrides, 'worker');
 		if (checked.problems.length > 0) {
@@ -33,7 +34,7 @@ export async function openForWorker(notice: Notice, mirror: string, choices: Wor
 			tasks: new Map(plan.tasks.map(task => [task.hash, task])),
 			cells: new Map(plan.cells.map(cell => [cell.hash, cell])),
 			conditions: {...conditionsHere(checked), addresses: plan.settings.addresses ?? {}},
-			warnings: checked.warnings,
+			warnings: checked.warnings.map(warning => redactText(warning, secrets).replaceAll(mirror, '')),
 			secrets,
 			scratch,
 			close,
@@ -41,6 +42,15 @@ export async function openForWorker(notice: Notice, mirror: string, choices: Wor
 	} catch (error) {
 		await source?.close();
 		throw new InputError(redactText(messageOf(error), source?.secrets ?? [...findSecrets(process.env, []), ...choices.secrets]).replaceAll(mirror, ''));
+	}
+}
+
+/** Its trials would run, and only score lower. */
+function refuseMissingVariables({variables}: Notice, source: OpenSource): void {
+	const here = sandboxVariablesOf(source);
+	const missing = variables.filter(name => !here.includes(name));
+	if (missing.length > 0) {
+		throw new InputError(`sandbox.env names ${missing.join(', ')}, which the runner has and this worker lacks. Export it where the worker starts.`);
 	}
 }
 

@@ -22,7 +22,7 @@ export type OpenSource = Omit<Source, 'close'> & {
 };
 
 /** A loaded source, with the workers and the temporary folder that it needs until it is closed. */
-export async function openSource({root, entry, load}: Located, overrides: Overrides, {origin, secrets: known = []}: {origin?: Origin; secrets?: Secrets} = {}): Promise<OpenSource> {
+export async function openSource({root, entryFor, load}: Located, overrides: Overrides, {origin, secrets: known = []}: {origin?: Origin; secrets?: Secrets} = {}): Promise<OpenSource> {
 	const environment = benchEnvironment(root, process.env);
 	const scratch = createScratch();
 	const pool = new WorkerPool({
@@ -43,12 +43,17 @@ export async function openSource({root, entry, load}: Located, overrides: Overri
 		const plan = await withStoredChecks(source.plan, root);
 		plan.settings.addresses = addressesFor(plan, source.asides, environment);
 		return {
-			...source, plan, secrets: secretsOf(source, environment, known), root, entry, environment, pool, scratch: scratch.directory, close,
+			...source, plan, secrets: secretsOf(source, environment, known), root, entry: entryFor(overrides), environment, pool, scratch: scratch.directory, close,
 		};
 	} catch (error) {
 		await close();
 		throw error instanceof InputError ? new InputError(redactText(error.message, findSecrets(environment, []))) : error;
 	}
+}
+
+/** The names in `sandbox.env` that have a value on this machine. An empty one is what CI makes of a secret that it lacks. */
+export function sandboxVariablesOf({plan, environment, sandboxValues}: OpenSource): string[] {
+	return plan.settings.sandbox.env.filter(name => (sandboxValues[name] ?? environment[name] ?? '') !== '');
 }
 
 function secretsOf({plan, asides, sandboxValues, secretVariables}: Source, environment: NodeJS.ProcessEnv, known: Secrets): Secrets {

@@ -1,25 +1,20 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import {wantsDataset} from '../datasets/choice.js';
-import type {Conditions} from '../journal/events.js';
-import {findRun} from '../journal/find-run.js';
-import {lockName} from '../journal/layout.js';
 import type {Overrides, Plan} from '../plan/plan.js';
-import type {Study} from '../plan/study.js';
 import {readAddress} from '../queue/address.js';
 import {checkingExecutor} from '../reference/checking-executor.js';
 import type {RunState} from '../results/state.js';
-import {beginJournal, resumeJournal} from '../runner/open-journal.js';
+import type {OpenJournal} from '../runner/open-journal.js';
 import {planForResume} from '../runner/resume.js';
 import {Run} from '../runner/run.js';
 import {writeGenerated} from '../support/generated-files.js';
 import {InputError} from '../support/input-error.js';
-import {redact, withoutPassword} from '../support/secrets.js';
 import {resumeProblems} from './check-resume.js';
-import {locate, withAbsolutePaths} from './locate-source.js';
+import {studyOf} from './choose-study.js';
+import {locateRun} from './locate-run.js';
+import {withAbsolutePaths} from './locate-source.js';
 import type {OpenQueue} from './open-queue.js';
-import {openSource, type OpenSource} from './open-source.js';
-import {conditionsHere, preflight, type Preflight} from './preflight.js';
+import {openSource} from './open-source.js';
+import {preflight, type Preflight} from './preflight.js';
+import {recordRun} from './record-run.js';
 
 export type RunRequest = {
 	directory?: string;
@@ -31,7 +26,6 @@ export type RunRequest = {
 };
 
 export type PreparedRun = {
-	root: string;
 	plan: Plan;
 	preflight: Preflight;
 	resumed?: RunState;
@@ -44,86 +38,49 @@ export type PreparedRun = {
 /** Wires a source to the runner. */
 export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 	const address = request.queue === undefined ? undefined : readAddress(request.queue);
-	const located = locate(request.directory);
-	const resumedDirectory = request.resume === undefined ? undefined : findRun(request.resume === true ? undefined : request.resume, located.root);
-	const resumed = resumedDirectory === undefined ? undefined : await stoppedRun(resumedDirectory);
+	const hasQueue = address !== undefined;
+	const {located, stopped} = await locateRun(request.directory, request.resume);
+	const resumed = stopped?.state;
 	const overrides = {...resumed?.conditions.at(-1)!.overrides, ...withAbsolutePaths(request.overrides)};
 	const source = await openSource(located, overrides, {secrets: address?.secrets});
-	let closeJournal: (() => void) | undefined;
+	let journal: OpenJournal | undefined;
 	let queue: OpenQueue | undefined;
+	const close = async (): Promise<void> => {
+		await queue?.close();
+		await source.close();
+		journal?.close();
+		journal = undefined;
+	};
+
 	try {
 		const study = await studyOf(source, overrides, resumed);
 		const plan = {...resumed ? planForResume(resumed, source.plan) : source.plan, study};
-		const checked = await preflight(source, plan, overrides, address ? 'runner' : 'local');
+		const checked = await preflight(source, plan, overrides, hasQueue ? 'runner' : 'local');
 		queue = address && await (await import('./open-queue.js')).openQueue(address, source, plan, overrides);
 		checked.warnings.push(...queue?.warnings ?? []);
-		checked.problems.push(...queue?.problems ?? [], ...resumed ? resumeProblems(resumed, plan, checked.versions) : []);
+		checked.problems.push(...queue?.problems ?? [], ...resumed ? resumeProblems(resumed, plan, checked.versions, hasQueue) : []);
+		const open = async (): Promise<Run> => {
+			const {sandbox, prices, problems, warnings} = checked;
+			if (problems.length > 0) {
+				throw new InputError(problems.join('\n'));
+			}
+
+			writeGenerated(source.root, {});
+			const fleet = await queue?.start(warnings);
+			const executor = checkingExecutor(fleet ?? await source.start({...source, sandbox}), plan);
+			journal = await recordRun(source, {
+				plan, overrides, checked, hasQueue, resumedDirectory: stopped?.directory,
+			});
+			return new Run({
+				...journal, plan, executor, fleet, prices, secrets: source.secrets,
+			});
+		};
+
 		return {
-			root: located.root,
-			plan,
-			preflight: checked,
-			resumed,
-			queue,
-			async open() {
-				const {sandbox, prices, problems} = checked;
-				if (problems.length > 0) {
-					throw new InputError(problems.join('\n'));
-				}
-
-				const {secrets} = source;
-				const conditions: Conditions = {
-					...conditionsHere(checked),
-					...(queue && checked.needsSandbox && {sandbox: 'remote'}),
-					overrides: {...overrides, agents: overrides.agents && redact(overrides.agents, secrets), memoryUrl: overrides.memoryUrl && withoutPassword(overrides.memoryUrl)},
-				};
-				writeGenerated(located.root, {});
-				const fleet = await queue?.start();
-				const executor = checkingExecutor(fleet ?? await source.start({...source, sandbox}), plan);
-				const journal = resumedDirectory ? await resumeJournal(resumedDirectory, plan, conditions) : beginJournal(located.root, plan, conditions, secrets);
-				closeJournal = journal.close;
-				if (study?.freeze !== undefined) {
-					const {logRun, loggedRunOf} = await import('../study/run-log.js');
-					logRun(located.root, loggedRunOf(journal.state));
-					closeJournal = () => {
-						journal.close();
-						logRun(located.root, loggedRunOf(journal.state));
-					};
-				}
-
-				return new Run({
-					...journal, plan, executor, fleet, prices, secrets,
-				});
-			},
-			async close() {
-				await queue?.close();
-				await source.close();
-				closeJournal?.();
-				closeJournal = undefined;
-			},
+			plan, preflight: checked, resumed, queue, open, close,
 		};
 	} catch (error) {
-		await queue?.close();
-		await source.close();
+		await close();
 		throw error;
 	}
-}
-
-async function studyOf(source: OpenSource, overrides: Overrides, resumed: RunState | undefined): Promise<Study | undefined> {
-	const {root, plan} = source;
-	if (overrides.pilot && !plan.study) {
-		throw new InputError('--pilot is for a study, and this run has no protocol.');
-	}
-
-	const hasLostProtocol = fs.existsSync(path.join(root, lockName)) && !overrides.reference && !wantsDataset(overrides);
-	return plan.study ?? resumed?.plan.study ?? hasLostProtocol ? (await import('../study/phase.js')).studyOfRun(source, overrides, resumed) : undefined;
-}
-
-async function stoppedRun(directory: string): Promise<RunState> {
-	const {openRun} = await import('../stored/open-run.js');
-	const state = openRun(directory);
-	if (state.status === 'running') {
-		throw new InputError(`Run ${path.basename(directory)} is still going, so there is nothing to resume.`);
-	}
-
-	return state;
 }

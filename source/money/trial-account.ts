@@ -32,11 +32,13 @@ export type AccountHolder = {
 	setWaiting: (isWaiting: boolean) => void;
 };
 
-type OpenCall = PricedCall & {reservation: Reservation; streamedCharacters: number; partial: string};
+type OpenCall = PricedCall & {reservation: Reservation; streamedCharacters: number; partial: string; isHandedOut?: boolean};
 
 const partialCharacters = 32_000;
 
 const trialEnded = (): TrialFault => new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'});
+
+const isFinal = ({outcome, billedUsd}: Settlement): boolean => outcome === 'counted' || outcome === 'rejected' || billedUsd !== undefined;
 
 /** One try's money: it prices each call, asks the ledger, and puts both ends of the call on record. */
 export class TrialAccount {
@@ -68,11 +70,13 @@ export class TrialAccount {
 		// A resume could not hold the total against a call that a power cut had taken off the record.
 		if (budget.totalUsd !== undefined && quote.engine.provider !== 'mock') {
 			await this.bank.durable();
-			if (this.#isClosed) {
-				throw trialEnded();
-			}
 		}
 
+		if (this.#isClosed) {
+			throw trialEnded();
+		}
+
+		this.#open.get(answer.call)!.isHandedOut = true;
 		const {cap, cappedBy} = answer.reservation;
 		return {call: answer.call, cap: cappedBy && cap, rates: budget.totalUsd === undefined ? undefined : {input: worst.input, output: worst.output}};
 	}
@@ -106,7 +110,7 @@ export class TrialAccount {
 		}
 	}
 
-	/** Whatever is still open was cut off. */
+	/** Whatever is still open was cut off, but for a call whose grant never left here. */
 	close(): void {
 		this.#isClosed = true;
 		if (this.#waiting.size > 0) {
@@ -118,8 +122,12 @@ export class TrialAccount {
 		}
 
 		for (const [call, open] of this.#open) {
-			this.#cutOff.set(call, open);
-			this.#book(call, open, {outcome: 'cut-off', reply: {text: open.partial, toolCalls: []}});
+			if (open.isHandedOut) {
+				this.#cutOff.set(call, open);
+				this.#book(call, open, {outcome: 'cut-off', reply: {text: open.partial, toolCalls: []}});
+			} else {
+				this.#book(call, open, {outcome: 'rejected'});
+			}
 		}
 	}
 
@@ -194,8 +202,7 @@ export class TrialAccount {
 	#book(call: number, open: OpenCall, settlement: Settlement): number | null {
 		const {outcome, reply, tokens = {input: 0, output: 0}} = settlement;
 		const costUsd = costOfCall(open, settlement);
-		const isFinal = outcome === 'counted' || outcome === 'rejected' || settlement.billedUsd !== undefined;
-		const unsettledUsd = isFinal ? 0 : roundUsd(Math.max(0, open.reservation.usd - (costUsd ?? 0)));
+		const unsettledUsd = isFinal(settlement) ? 0 : roundUsd(Math.max(0, open.reservation.usd - (costUsd ?? 0)));
 		this.#open.delete(call);
 		this.bank.emit({
 			type: 'call-settled', call, outcome, tokens, costUsd, unsettledUsd, toolCalls: reply?.toolCalls.length ?? 0,
@@ -214,11 +221,11 @@ export class TrialAccount {
 	#countLate(call: number, settlement: Settlement): void {
 		const open = this.#cutOff.get(call);
 		this.#cutOff.delete(call);
-		const costUsd = open && settlement.outcome === 'counted' ? costOfCall(open, settlement) : null;
-		if (costUsd !== null && settlement.tokens) {
+		const costUsd = open && isFinal(settlement) ? costOfCall(open, settlement) : null;
+		if (costUsd !== null) {
 			const releasedUsd = roundUsd(open!.reservation.usd);
 			this.bank.emit({
-				type: 'call-counted-late', call, tokens: settlement.tokens, costUsd, releasedUsd,
+				type: 'call-counted-late', call, tokens: settlement.tokens ?? {input: 0, output: 0}, costUsd, releasedUsd,
 			});
 			this.bank.ledger.correct(costUsd - releasedUsd);
 		}

@@ -2,6 +2,7 @@ import net from 'node:net';
 import {Redis} from 'ioredis';
 import {InputError, messageOf} from '../support/input-error.js';
 import type {QueueAddress} from './address.js';
+import {probeKey} from './keys.js';
 
 const reconnectMs = 250;
 // Longer than any blocking command here, so that only a dead link is silent for this long.
@@ -26,7 +27,7 @@ export async function connect({url, shown}: QueueAddress): Promise<Redis> {
 	try {
 		await new Promise((resolve, reject) => {
 			// The listener stays: every later failure is met by connecting again.
-			redis.on('error', reject).connect().then(async () => redis.ping()).then(resolve, reject);
+			redis.on('error', reject).connect().then(async () => probe(redis)).then(resolve, reject);
 		});
 		return redis;
 	} catch (error) {
@@ -34,6 +35,17 @@ export async function connect({url, shown}: QueueAddress): Promise<Redis> {
 		throw new InputError(`The queue at ${shown} cannot be used: ${messageOf(error) || 'nothing answers there.'}`);
 	}
 }
+
+/** Neither command changes anything, but a server that is too old, full or read-only refuses one. */
+async function probe(redis: Redis): Promise<void> {
+	await redis.lpushx(probeKey, '');
+	await redis.lpop(probeKey, 1).catch((error: unknown) => {
+		throw errorReplyOf(error)?.includes('wrong number of arguments') ? new Error('it is older than Redis 6.2.') : error;
+	});
+}
+
+/** What the server said, where it answered with an error. A broken connection is none. */
+export const errorReplyOf = (error: unknown): string | undefined => error instanceof Error && error.name === 'ReplyError' ? error.message : undefined;
 
 export const isConnected = (redis: Redis): boolean => redis.status === 'ready';
 

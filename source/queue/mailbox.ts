@@ -1,11 +1,11 @@
 import {setTimeout as delay} from 'node:timers/promises';
 import type {Redis} from 'ioredis';
 import type {Frame} from './channel.js';
-import {isConnected, tryTo} from './connect.js';
+import {errorReplyOf, isConnected, tryTo} from './connect.js';
 import {inboxKey} from './keys.js';
 import type {Lease} from './lease.js';
 
-const blockSeconds = 5;
+const leastSilenceMs = 2000;
 const framesAtOnce = 100;
 
 export type MailboxOptions = {redis: Redis; run: string; party: string; lease: Lease; take: (frame: Frame, bytes: number) => void};
@@ -13,18 +13,36 @@ export type MailboxOptions = {redis: Redis; run: string; party: string; lease: L
 /** One party's list on the server, and its way to the others'. It may lose frames: a `Channel` makes up for that. */
 export class Mailbox {
 	readonly #reader: Redis;
+	readonly #blockSeconds: number;
+	#readError: string | undefined;
+	#postError: string | undefined;
 	#isClosed = false;
 
 	constructor(private readonly options: MailboxOptions) {
-		this.#reader = options.redis.duplicate().on('error', () => undefined);
+		const {redis, lease} = options;
+		// A host that vanishes closes nothing, and must be found out well within the lease.
+		const silenceMs = Math.max(leastSilenceMs, Math.round(lease.beats * lease.beatMs / 4));
+		this.#blockSeconds = silenceMs / 2000;
+		this.#reader = redis.duplicate({socketTimeout: silenceMs, connectTimeout: silenceMs}).on('error', (error: Error) => {
+			// Frames go out by the other connection, which is as dead, and is more patient for the sake of packs.
+			if (error.message.startsWith('Socket timeout') && isConnected(redis) && !this.#isClosed) {
+				redis.disconnect(true);
+			}
+		});
 		void this.#listen();
+	}
+
+	get errorReply(): string | undefined {
+		return this.#readError ?? this.#postError;
 	}
 
 	post(party: string, frame: string): void {
 		const {redis, run, lease} = this.options;
 		const key = inboxKey(run, party);
 		if (isConnected(redis)) {
-			tryTo(redis.pipeline().rpush(key, frame).pexpire(key, lease.keepMs).exec());
+			tryTo(redis.pipeline().rpush(key, frame).pexpire(key, lease.keepMs).exec().then(replies => {
+				this.#postError = errorReplyOf(replies?.find(([error]) => error)?.[0]);
+			}));
 		}
 	}
 
@@ -49,9 +67,11 @@ export class Mailbox {
 		const key = inboxKey(run, party);
 		try {
 			// The second runs as soon as the first is answered, so a backlog costs no round trips.
-			const [first, rest] = await Promise.all([this.#reader.blpop(key, blockSeconds), this.#reader.lpop(key, framesAtOnce)]);
+			const [first, rest] = await Promise.all([this.#reader.blpop(key, this.#blockSeconds), this.#reader.lpop(key, framesAtOnce)]);
+			this.#readError = undefined;
 			return [...first?.slice(1) ?? [], ...rest ?? []];
-		} catch {
+		} catch (error) {
+			this.#readError = errorReplyOf(error);
 			await delay(lease.beatMs, undefined, {ref: false});
 			return [];
 		}

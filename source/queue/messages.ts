@@ -19,6 +19,8 @@ export type Notice = {
 	/** Symlinks on the way to what was packed, and where each leads. */
 	links: Array<[string, string]>;
 	overrides: Overrides;
+	/** The names in `sandbox.env` that have a value on the runner. */
+	variables: string[];
 	tasks: Array<Pick<Plan['tasks'][number], 'id' | 'hash'>>;
 	cells: Array<Pick<Plan['cells'][number], 'id' | 'hash'>>;
 };

@@ -1,7 +1,7 @@
 import type {FleetView, WorkerView} from '../results/feed.js';
 import {plural} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
-import {fleetTrouble, refusalText} from './fleet-text.js';
+import {fleetTrouble, refusalText, workerWarnings} from './fleet-text.js';
 
 // Workers that are already there take a moment to answer.
 const patienceMs = 1500;
@@ -9,6 +9,7 @@ const patienceMs = 1500;
 /** Turns looks at a fleet into a line for each change. */
 export class FleetNews {
 	readonly #since = Date.now();
+	readonly #warned = new Set<string>();
 	#states = new Map<string, WorkerView['state']>();
 	#trouble: string | undefined;
 
@@ -19,6 +20,13 @@ export class FleetNews {
 			...[...this.#states].filter(([name, state]) => before.get(name) !== state).flatMap(([name]) => changeText(fleet.workers.findLast(worker => worker.name === name)!) ?? []),
 			...[...before.keys()].filter(name => !this.#states.has(name)).map(name => `Worker ${safeLine(name)} has gone.`),
 		];
+		for (const [warning, text] of workerWarnings(fleet)) {
+			if (!this.#warned.has(warning)) {
+				this.#warned.add(warning);
+				lines.push(`Worker ${text}`);
+			}
+		}
+
 		const trouble = now - this.#since > patienceMs ? fleetTrouble(fleet) : undefined;
 		if (trouble && trouble !== this.#trouble) {
 			lines.push(trouble);

@@ -26,9 +26,13 @@ export function fleetLine(fleet: FleetView, width = Number.POSITIVE_INFINITY): s
 }
 
 /** Why no trial can start, if none can. */
-export function fleetTrouble({address, isConnected, workers}: FleetView): string | undefined {
+export function fleetTrouble({address, isConnected, errorReply, workers}: FleetView): string | undefined {
 	if (!isConnected) {
 		return `The queue at ${address} does not answer. Trying again.`;
+	}
+
+	if (errorReply !== undefined) {
+		return `The queue at ${address} refuses commands: ${safeLine(errorReply.slice(0, 300))}`;
 	}
 
 	if (workers.length === 0) {
@@ -39,6 +43,11 @@ export function fleetTrouble({address, isConnected, workers}: FleetView): string
 }
 
 export const refusalText = ({name, refusal = ''}: WorkerView): string => safeLine(`${name} refuses: ${refusal.slice(0, 1000).replaceAll(/\s+/g, ' ')}`);
+
+/** Each warning once, with the first worker that gave it. */
+export function workerWarnings({workers}: FleetView): Map<string, string> {
+	return new Map(workers.toReversed().flatMap(({name, warnings = []}) => warnings.map(warning => [warning, safeLine(`${name} warns: ${warning.slice(0, 1000)}`)] as const)));
+}
 
 function workerText({name, state, busy, seats}: WorkerView): string {
 	return state === 'ready' ? `${paint.faint(safeLine(name))} ${busy}/${seats}` : paint.warning(`${safeLine(name)} ${state}`);

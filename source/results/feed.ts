@@ -30,10 +30,18 @@ export type WorkerView = {
 	busy: number;
 	seats: number;
 	refusal?: string;
+	/** Those that the runner has not given itself. */
+	warnings?: string[];
 };
 
 /** The workers of a run that uses a queue. Like activity, it is never journalled. */
-export type FleetView = {address: string; isConnected: boolean; workers: WorkerView[]};
+export type FleetView = {
+	address: string;
+	isConnected: boolean;
+	/** The server's last error reply, until it takes such commands again. */
+	errorReply?: string;
+	workers: WorkerView[];
+};
 
 /** A run as the app and the reports see it, whichever process owns it. */
 export type RunFeed = {

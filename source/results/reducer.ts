@@ -128,10 +128,12 @@ const handlers: {[Type in Exclude<RunEvent['type'], 'run-started'>]: (state: Run
 		}
 	},
 
-	'worker-joined'(state, {conditions: {sandbox, versions}}) {
+	'worker-joined'(state, {conditions: {sandbox, versions, addresses}}) {
 		const before = state.conditions.pop()!;
 		const kinds = new Set([before.sandbox === 'remote' ? sandbox : before.sandbox, sandbox]);
-		state.conditions.push({...before, versions: {...versions, ...before.versions}, sandbox: kinds.has('none') ? 'none' : (kinds.size > 1 ? 'mixed' : sandbox)});
+		state.conditions.push({
+			addresses, ...before, versions: {...versions, ...before.versions}, sandbox: kinds.has('none') ? 'none' : (kinds.size > 1 ? 'mixed' : sandbox),
+		});
 	},
 
 	'agent-unseen'(state, {trial: id}) {

@@ -7,6 +7,8 @@ export class TrialClock {
 	#waitingSince: number | undefined;
 	#waitedMs = 0;
 	#isStarted = false;
+	/** Set only where the trial runs on another machine. */
+	#leftAtLastWordMs: number | undefined;
 
 	constructor(private readonly limitMs: number, private readonly onTimeout: () => void) {
 		this.#leftMs = limitMs;
@@ -17,6 +19,10 @@ export class TrialClock {
 		return this.#waitedMs + (this.#waitingSince === undefined ? 0 : performance.now() - this.#waitingSince);
 	}
 
+	get leftMs(): number {
+		return Math.max(0, this.#leftMs - (this.#runningSince === undefined ? 0 : performance.now() - this.#runningSince));
+	}
+
 	get hasStarted(): boolean {
 		return this.#isStarted;
 	}
@@ -25,6 +31,7 @@ export class TrialClock {
 	start(): void {
 		this.stop();
 		this.#leftMs = this.limitMs;
+		this.#leftAtLastWordMs = this.#leftAtLastWordMs === undefined ? undefined : this.limitMs;
 		this.#isStarted = true;
 		this.#update();
 	}
@@ -49,6 +56,24 @@ export class TrialClock {
 		this.#update();
 	}
 
+	/** The trial's worker has spoken. From its first word on, only a word can time the trial out: a dead worker's trial did not run long. */
+	heard(): void {
+		this.#leftAtLastWordMs = this.leftMs;
+		this.release('worker');
+		if (this.#runningSince !== undefined && this.#leftAtLastWordMs === 0) {
+			this.onTimeout();
+		}
+	}
+
+	/** The worker is silent: the clock goes back to its last word, and stands there until its next. */
+	doubt(): void {
+		if (this.#leftAtLastWordMs !== undefined && this.#isStarted && !this.#holds.has('worker')) {
+			this.hold('worker');
+			this.#waitedMs += this.#leftAtLastWordMs - this.#leftMs;
+			this.#leftMs = this.#leftAtLastWordMs;
+		}
+	}
+
 	stop(): void {
 		for (const expiry of [...this.#holds.values()].flat()) {
 			clearTimeout(expiry);
@@ -66,7 +91,7 @@ export class TrialClock {
 		this.#waitedMs += now - (this.#waitingSince ?? now);
 		this.#waitingSince = [...this.#holds.keys()].some(reason => reason !== 'tests') ? now : undefined;
 		this.#runningSince = this.#isStarted && this.#holds.size === 0 ? now : undefined;
-		if (this.#runningSince !== undefined) {
+		if (this.#runningSince !== undefined && this.#leftAtLastWordMs === undefined) {
 			this.#timer = setTimeout(this.onTimeout, Math.max(0, this.#leftMs));
 		}
 	}

@@ -3,6 +3,7 @@ import type {Cell, Task} from '../plan/plan.js';
 import type {Solution} from '../reference/solutions.js';
 import type {FleetView, RunFeed} from '../results/feed.js';
 import type {TrialLink} from '../trial/link.js';
+import type {TrialClock} from './clock.js';
 
 export type Assignment = {
 	/** The trial's, such as c1t1a1. */
@@ -21,6 +22,8 @@ export type ExecutionLink = TrialLink & {
 	readonly signal: AbortSignal;
 	/** Set where the trial's fault would befall the task's other attempts in this cell too. */
 	readonly taskFault: Fault | undefined;
+	/** For an executor whose trials run on other machines. */
+	readonly clock?: Pick<TrialClock, 'heard' | 'doubt'>;
 	/** The trial's process ended by itself. `isCrash` where its own code cannot have asked for that. */
 	died: (message: string, isCrash: boolean) => void;
 };

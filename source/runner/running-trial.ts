@@ -31,6 +31,7 @@ export type Dispatcher = {
 /** The runner's end of one try: its clock, money and transcript. Once it has ended, nothing can add to it. */
 export class RunningTrial implements ExecutionLink {
 	readonly id: string;
+	readonly clock: TrialClock;
 	stage: Stage = 'setup';
 	taskFault: Fault | undefined;
 	readonly activity: Activity = {
@@ -38,14 +39,14 @@ export class RunningTrial implements ExecutionLink {
 	};
 
 	readonly #ending = new AbortController();
-	readonly #clock: TrialClock;
 	readonly #account: TrialAccount;
 	readonly #transcript: TranscriptWriter;
 	readonly #observations: Record<string, Observation> = {};
 	readonly #attachments: Attachment[] = [];
 	#startedAt = performance.now();
 	#notes: Notes | undefined;
-	#heardAt = performance.now();
+	/** By the trial's own clock, so that a worker's silence does not pass for a provider's. */
+	#leftWhenHeardMs = 0;
 	#toolErrors = 0;
 	#lastToolCall = '';
 	#hasEnded = false;
@@ -56,7 +57,7 @@ export class RunningTrial implements ExecutionLink {
 		this.id = id;
 		this.#hasSeenAgent = !isOutsider(cell);
 		this.#transcript = new TranscriptWriter(output, host.directory);
-		this.#clock = new TrialClock(timeoutMs, () => {
+		this.clock = new TrialClock(timeoutMs, () => {
 			this.fail(this.#timeoutFault(timeoutMs));
 		});
 		this.#account = new TrialAccount(host.bank, {
@@ -69,10 +70,10 @@ export class RunningTrial implements ExecutionLink {
 			},
 			setWaiting: isWaiting => {
 				if (isWaiting) {
-					this.#clock.hold('budget');
+					this.clock.hold('budget');
 					this.doing({kind: 'budget', text: 'waiting for room in the budget'});
 				} else {
-					this.#clock.release('budget');
+					this.clock.release('budget');
 				}
 			},
 		});
@@ -86,8 +87,8 @@ export class RunningTrial implements ExecutionLink {
 	enter(stage: Stage): void {
 		if (stage === 'setup' && !this.#hasEnded) {
 			// Waiting for a worker to start is not the trial's time.
-			this.#startedAt = this.#clock.hasStarted ? this.#startedAt : performance.now();
-			this.#clock.start();
+			this.#startedAt = this.clock.hasStarted ? this.#startedAt : performance.now();
+			this.clock.start();
 		}
 
 		this.stage = stage;
@@ -130,12 +131,12 @@ export class RunningTrial implements ExecutionLink {
 
 	holdClock(reason: string, milliseconds: number): void {
 		if (!this.#hasEnded) {
-			this.#clock.hold(reason, milliseconds);
+			this.clock.hold(reason, milliseconds);
 		}
 	}
 
 	releaseClock(reason: string): void {
-		this.#clock.release(reason);
+		this.clock.release(reason);
 	}
 
 	async reserve(quote: Quote): Promise<Grant> {
@@ -187,7 +188,7 @@ export class RunningTrial implements ExecutionLink {
 		}
 
 		this.#hasEnded = true;
-		this.#clock.stop();
+		this.clock.stop();
 		this.#account.close();
 		this.#flush();
 		if (!this.#hasSeenAgent && this.stage === 'acted' && fault?.kind !== 'boot') {
@@ -200,7 +201,7 @@ export class RunningTrial implements ExecutionLink {
 			fault,
 			observations: this.#observations,
 			durationMs: Math.round(performance.now() - this.#startedAt),
-			waitedMs: Math.round(this.#clock.waitedMs),
+			waitedMs: Math.round(this.clock.waitedMs),
 			toolErrors: this.#toolErrors,
 			attachments: this.#attachments.length > 0 ? this.#attachments : undefined,
 			notes: this.#notes,
@@ -215,7 +216,7 @@ export class RunningTrial implements ExecutionLink {
 		}
 
 		// A provider that has sent nothing for most of the trial has not let the subject try.
-		const isStalled = doing.kind === 'model' && performance.now() - this.#heardAt > timeoutMs / 2;
+		const isStalled = doing.kind === 'model' && this.#leftWhenHeardMs - this.clock.leftMs > timeoutMs / 2;
 		return {kind: 'timeout', cause: isStalled ? 'provider' : 'subject', message: `Ran past ${limit}, at: ${doing.text}`};
 	}
 
@@ -251,7 +252,7 @@ export class RunningTrial implements ExecutionLink {
 		this.activity.pending = pending;
 		this.activity.streaming = redactText(streaming, this.host.secrets);
 		this.activity.heardAt = Date.now();
-		this.#heardAt = performance.now();
+		this.#leftWhenHeardMs = this.clock.leftMs;
 		this.host.onActivity();
 	}
 }

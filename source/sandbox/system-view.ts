@@ -5,7 +5,7 @@ import process from 'node:process';
 import {ancestorsOf, isWithin} from '../support/paths.js';
 import type {SandboxSetup} from './types.js';
 
-const systemFolders = process.platform === 'darwin'
+export const systemFolders = process.platform === 'darwin'
 	? ['/usr', '/bin', '/sbin', '/System', '/Library/Developer', '/Library/Frameworks', '/opt/homebrew', '/private/var/db/timezone', '/private/var/select']
 	: ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
 

@@ -27,6 +27,12 @@ function exclusiveTo(app: App): string | undefined {
 	return app.start !== undefined && withPort(app.url!, 1) === app.url ? `the address ${new URL(app.url).host}` : undefined;
 }
 
+/** Turns are given on each machine alone, so nothing guards a device behind another machine's server. */
+export function sharedDeviceOf(app: App): string | undefined {
+	const server = usesWebDriver(app) ? new URL(withPort(serverOf(app), 1)) : undefined;
+	return server && !/^(?:localhost|127(?:\.\d+){3}|\[::1])$/.test(server.hostname) ? `the device at ${server.host}` : undefined;
+}
+
 /** Gives trials their turns. Those of this run queue; against other runs there is a claim on disk. */
 export class Devices {
 	readonly #queues = new Map<string, Promise<unknown>>();

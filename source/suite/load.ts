@@ -13,7 +13,7 @@ import type {Means, Source} from '../workers/source.js';
 import type {TrialJob} from '../workers/trial-host.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import {scriptExtension, wordsOf} from '../workspace/test-command.js';
-import {Devices} from './devices.js';
+import {Devices, sharedDeviceOf} from './devices.js';
 import {writeJsonSchemas} from './format/json-schemas.js';
 import type {SuiteFiles} from './locate.js';
 import {readSuite, type Journey, type PlacedProgram} from './read-suite.js';
@@ -45,11 +45,12 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides, {origi
 	}));
 	const byId = new Map(journeys.map(journey => [journey.id, journey]));
 	const devices = new Devices();
+	const plan = applyOverrides({
+		bench: {name: suite.suite, version: suite.version, description: suite.description}, measures: [passed], tasks, cells, settings,
+	}, overrides);
 
 	return {
-		plan: applyOverrides({
-			bench: {name: suite.suite, version: suite.version, description: suite.description}, measures: [passed], tasks, cells, settings,
-		}, overrides),
+		plan,
 		asides: [],
 		sandboxValues: {},
 		secretVariables: [],
@@ -59,8 +60,12 @@ export function loadSuite({root, file}: SuiteFiles, overrides: Overrides, {origi
 		skipped: 0,
 		warnings: [],
 		problems: overrides.reference ?? subjects.agents ?? subjects.models ? [] : ['A suite needs a subject: pass --agent \'<command>\' or --model <provider>/<id>. --reference checks the suite.'],
-		// An app may need anything that its project has installed.
-		parts: () => ({hasFolder: true, paths: [...files, path.join(root, 'node_modules'), ...filesOfCells(cellJobs.values())]}),
+		parts: () => ({
+			hasFolder: true,
+			// An app may need anything that its project has installed.
+			paths: [...files, path.join(root, 'node_modules'), ...filesOfCells(cellJobs.values())],
+			sharedDevice: plan.tasks.map(({id}) => sharedDeviceOf(byId.get(id)!.app)).find(Boolean),
+		}),
 		start: async runtime => workerExecutor({
 			measures: [passed],
 			jobFor({task, cell}) {

@@ -19,6 +19,8 @@ export type Parts = {
 	/** Installed packages, each with the folder that it is looked for from. */
 	packages?: Array<{name: string; from: string}>;
 	dataFile?: string;
+	/** One that every machine would reach, and that only one trial can use at a time. */
+	sharedDevice?: string;
 };
 
 /** And to be run with. There is no sandbox where the source needs none. */

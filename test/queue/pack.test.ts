@@ -46,3 +46,32 @@ test('a secret\'s value, or a .env that a task needs, keeps a bench off the queu
 	const {problems} = await inspectContents(contents(), root, [{name: 'KEY', value: 'sk-12345678'}]);
 	t.deepEqual(problems.map(problem => problem.split(',')[0]), [`${root}/notes.txt holds the value of KEY`, `${root}/workspace/.env is part of a task or an agent`]);
 });
+
+test('the targets of relative links travel, and each link reads as it did', async t => {
+	const {root, contents} = project(t, {
+		'workspace/a': '', 'fixtures/a': '', '../far/real/data.txt': 'data', '../far/unused.txt': '', '../further/deep.txt': 'deep',
+	});
+	const links = {
+		'fixtures/data': '../../far/alias/data.txt', '../far/alias': 'real', '../far/real/deep': '../../further/deep.txt', 'workspace/again': '../fixtures/data', 'workspace/dangling': '../../nothing',
+	};
+	for (const [link, target] of Object.entries(links)) {
+		fs.symlinkSync(target, path.join(root, link));
+	}
+
+	const [archive, mirror] = [path.join(temporaryFolder(t), 'pack.tgz'), temporaryFolder(t)];
+	writePack(contents(), 'print', archive);
+	await unpack(archive, [...contents().links], mirror);
+	const copy = (file: string): string => path.join(mirror, root, file);
+	t.deepEqual(['workspace/again', '../far/alias/deep'].map(file => fs.readFileSync(copy(file), 'utf8')), ['data', 'deep']);
+	t.deepEqual(Object.keys(links).map(link => fs.readlinkSync(copy(link))), Object.values(links));
+	t.false(fs.existsSync(copy('../far/unused.txt')));
+});
+
+test('an absolute link, or a link to what never travels, keeps a bench off the queue', async t => {
+	const {root, contents} = project(t, {'workspace/a': '', '../far.txt': '', '../.env': ''});
+	fs.symlinkSync(path.join(root, '../far.txt'), path.join(root, 'workspace/far'));
+	fs.symlinkSync('../../.env', path.join(root, 'workspace/settings'));
+	const {problems} = await inspectContents(contents(), root, []);
+	const parent = path.dirname(root);
+	t.deepEqual(problems.map(problem => problem.split(',')[0]), [`${root}/workspace/far is a symlink to ${parent}/far.txt`, `${parent}/.env is part of a task or an agent`]);
+});

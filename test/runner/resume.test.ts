@@ -88,3 +88,12 @@ test('a resume is refused where old and new trials would not be alike', async t 
 	t.regex(stderr, /task "task" changed/);
 	t.is(bench.count('run-resumed'), 0);
 });
+
+test('a run that is resumed by its folder, from inside another bench, goes on in its own', async t => {
+	const bench = makeBench(t, {tests: 'it(\'task\', ({trial, attempt}) => observe(\'ok\', trial === \'c1t1a\' + attempt));'});
+	const other = makeBench(t);
+	await bench.run();
+	const {trials} = await other.run('--resume', '--run', bench.runFile(), '--trials', '2');
+	t.deepEqual(trials.map(({observations}) => observations.ok), [true, true]);
+	t.deepEqual(other.runs(), []);
+});

@@ -6,6 +6,7 @@ import {
 } from '../helpers/fleet.js';
 import {sameUsd, startProvider} from '../helpers/provider.js';
 import {startRedis} from '../helpers/redis.js';
+import {frozenStudy} from '../helpers/study.js';
 import {countProcesses, uniqueSleep, until} from '../helpers/wait.js';
 
 const env = {TRIALGRID_LEASE: '4s'};
@@ -87,6 +88,33 @@ test('a total that cannot pay for every trial holds across workers, though one i
 	const result = await run.result();
 	t.is(bench.count('budget-spent'), 1);
 	t.true(provider.bill.usd > 0.09 && provider.bill.usd <= result.costUsd + result.unsettledUsd && result.costUsd + result.unsettledUsd <= 0.12 + 1e-9, JSON.stringify(provider.bill));
+});
+
+test('a total that cannot pay for every trial holds through a kill, a freeze and a restart of the server', async t => {
+	const redis = await startRedis(t);
+	const names = ['killed', 'frozen', 'steady'];
+	const provider = await gatedProvider(t, names);
+	// Thirty trials would cost about $0.52.
+	const total = 0.15;
+	const bench = makeBench(t, {config: provider.config(`trials: 30, budget: {total: ${total}}, prices: {m: {input: 3, output: 15, maxOutput: 1000}}`), tests: namesItsWorker, env});
+	const [killed, frozen] = await startNamed(t, redis, names);
+	const run = startRun(t, bench, redis);
+	await until(() => provider.requests.length === 3);
+	killed.signal('SIGKILL');
+	frozen.signal('SIGSTOP');
+	provider.gates.killed.open();
+	provider.gates.frozen.open();
+	await until(() => endings(bench).length === 2, run.log);
+	await redis.stop();
+	provider.gates.steady.open();
+	await until(() => provider.bill.calls === 3);
+	frozen.signal('SIGCONT');
+	await redis.start();
+
+	const {costUsd, unsettledUsd} = await run.result();
+	t.is(bench.count('budget-spent'), 1);
+	t.is(new Set(scored(bench)).size, scored(bench).length);
+	t.true(provider.bill.usd > total * 0.75 && provider.bill.usd <= costUsd + unsettledUsd + 1e-9 && costUsd + unsettledUsd <= total + 1e-9, JSON.stringify([provider.bill, costUsd, unsettledUsd]));
 });
 
 test('a restart of the server within the lease costs no trial', async t => {
@@ -193,12 +221,51 @@ test('one signal drains a worker, and a second hands its trial to another', asyn
 	t.is(provider.requests.filter(({raw}) => raw.includes('from drained')).length, 1);
 });
 
-test('a trial that kills its workers gets three tries, and their silence is not its time', async t => {
+test('a trial that kills its workers gets three tries, though its time runs out before they are missed', async t => {
 	const redis = await startRedis(t);
 	const bench = makeBench(t, {
-		config: '{timeout: \'5s\'}', tests: 'it(\'task\', async () => { process.kill(process.ppid, \'SIGKILL\'); await new Promise(() => {}); });', env: {TRIALGRID_LEASE: '6s'},
+		config: '{timeout: \'2s\'}', tests: 'it(\'task\', async () => { process.kill(process.ppid, \'SIGKILL\'); await new Promise(() => {}); });', env: {TRIALGRID_LEASE: '7s'},
 	});
 	await startWorkers(t, redis, ['a', 'b', 'c', 'd'], {concurrency: 1});
 	t.like(await startRun(t, bench, redis).result(), {exitCode: 3});
 	t.deepEqual(endings(bench).map(({fault}) => `${fault.kind}/${fault.cause}`), Array.from({length: 3}, () => 'process/harness'));
+});
+
+test('a provider\'s stall stays the provider\'s, though the worker was silent in the middle of it', async t => {
+	const redis = await startRedis(t);
+	const provider = await startProvider(t, () => ({hang: true}));
+	const bench = makeBench(t, {config: provider.config('timeout: \'6s\'')});
+	const worker = await startWorker(t, redis, 'ash');
+	const run = startRun(t, bench, redis);
+	await until(() => provider.requests.length === 1);
+	worker.signal('SIGSTOP');
+	await run.says('Worker ash is silent.');
+	worker.signal('SIGCONT');
+	await run.result();
+	t.like(endings(bench)[0].fault, {kind: 'timeout', cause: 'provider'});
+});
+
+test('in a frozen study a lost worker meets no stop rule, and its trial is redone unless it had already failed', async t => {
+	const redis = await startRedis(t);
+	const study = await frozenStudy(t, {
+		protocol: {stopRules: '[{name: \'a crash\', fault: \'process\'}]'},
+		body: `if (process.env.DOOM) {
+			if (process.env.DOOM === 'late') { observe('ok', false); }
+			await new Promise(() => console.log('waiting'));
+		}`,
+	});
+	const run = startRun(t, study, redis);
+	for (const [index, doom] of ['early', 'late'].entries()) {
+		const worker = await startWorker(t, redis, doom, {concurrency: 1, env: {DOOM: doom}});
+		await until(() => study.count('trial-started') > index && study.stored().split('"text":"waiting"').length > index + 1, run.log);
+		worker.signal('SIGTERM');
+		await worker.says('Draining');
+		worker.signal('SIGTERM');
+		await worker.exitCode();
+	}
+
+	await startWorker(t, redis, 'ash');
+	t.like(await run.result(), {coverage: {completed: 7}});
+	t.is(study.count('stop-rule-met'), 0);
+	t.deepEqual(endings(study).filter(({trial}) => trial === 'c1t1a1').map(({fault, observations}) => [fault?.code, observations.ok]), [['worker-lost', undefined], ['worker-lost', false]]);
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
+import {gunzipSync} from 'node:zlib';
 import test from 'ava';
 import {execa} from 'execa';
 import {
@@ -186,7 +187,11 @@ test('keys stay on the workers and the password stays unseen, over TLS', async t
 	t.is(fs.readFileSync(bench.runFile('trials/c1t1a1/try-1/workspace/note.txt'), 'utf8'), 'Your key is [redacted MY_KEY], in pieces.');
 	t.true(traffic().includes('[redacted MY_KEY]') && titles.split('\n').length === 2);
 	t.true(run.stderr.includes('Not sent to the workers: .env.'));
-	const seen = [traffic().replaceAll(/^hello .*/gim, ''), bench.stored(), titles, worker.log(), run.stderr].join('\n');
+	// The pack is gzipped, so the traffic would not show what is in it.
+	const cache = path.join(worker.temporary, '../home/.cache/trialgrid/benches');
+	const pack = gunzipSync(fs.readFileSync(path.join(cache, fs.readdirSync(cache)[0]))).toString('latin1');
+	t.true(pack.includes('apiKeyEnv') && !pack.includes('RUNNER_TOKEN'));
+	const seen = [pack, traffic().replaceAll(/^hello .*/gim, ''), bench.stored(), titles, worker.log(), run.stderr].join('\n');
 	t.deepEqual([key, key.slice(0, 10), 'only-the-runner', ...redis.passwords].filter(secret => seen.includes(secret)), []);
 });
 
@@ -295,7 +300,8 @@ for (const [template, flags, freezes] of [['bug-fix', ['--reference'], false], [
 		const local = await bench.run(...flags);
 		await startWorker(t, redis, 'ash');
 		const remote = await startRun(t, bench, redis, ...flags).result();
-		const outcomes = ({trials, exitCode}) => [exitCode, trials.map(({id, status, fault}) => [id, status, fault?.kind])];
+		const outcomes = ({trials, exitCode}) => [exitCode, trials.map(({id, status, fault, observations}) => [id, status, fault?.kind, observations])];
+		t.true(local.trials.some(({observations}) => Object.keys(observations).length > 0));
 		t.true(local.coverage.completed > 0);
 		t.is(bench.events()[0].plan.study?.phase === 'confirmatory', freezes);
 		t.deepEqual(outcomes(remote), outcomes(local));

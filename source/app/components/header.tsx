@@ -2,7 +2,7 @@ import type {ReactElement} from 'react';
 import {trialCount} from '../../plan/trial-id.js';
 import {bar} from '../../reports/bars.js';
 import {cut, widthOf} from '../../reports/fit.js';
-import {fleetLine, refusalText} from '../../reports/fleet-text.js';
+import {fleetLine, refusalText, workerWarnings} from '../../reports/fleet-text.js';
 import {whenText} from '../../reports/history-text.js';
 import {paint} from '../../reports/paint.js';
 import {stopText, verdictMark} from '../../reports/verdict/wording.js';
@@ -75,7 +75,8 @@ function metersLine({feed}: AppState, width: number): string {
 function warningLine(app: AppState): string {
 	const {feed, feed: {state}, home, history} = app;
 	const stopped = state.cells.flatMap(({stoppedBecause}, cell) => stoppedBecause === undefined ? [] : [`${state.plan.cells[cell]!.id} stopped: ${stoppedBecause.slice(0, 300)}`]);
-	const refusing = fleetOf(app)?.workers.find(worker => worker.state === 'refusing');
+	const fleet = fleetOf(app);
+	const refusing = fleet?.workers.find(worker => worker.state === 'refusing');
 	const all = [
 		stopText(state),
 		pageOf(app) === 'history' && history.skipped.length > 0 && `skipped, unreadable: ${history.skipped.slice(0, 8).map(({id}) => id).join(', ')}`,
@@ -85,6 +86,7 @@ function warningLine(app: AppState): string {
 		state.budgetSpent && 'the budget is spent: no new trial starts',
 		...stopped,
 		refusing && refusalText(refusing),
+		...(fleet ? workerWarnings(fleet).values() : []),
 		...(feed === home ? app.warnings : []),
 	].filter(Boolean);
 	return all.length === 0 ? '' : paint.warning(`! ${safeLine(all.join('; '))}`);

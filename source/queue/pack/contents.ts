@@ -1,10 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {systemFolders} from '../../sandbox/system-view.js';
 import {ancestorsOf, isWithin} from '../../support/paths.js';
 import type {Parts} from '../../workers/source.js';
 import {entryAt, readTree, type Entry} from '../../workspace/tree.js';
 
 const privateName = /^(?:\.git|\.bench|\.env(?:\.(?!example$|sample$|template$).*)?|\.envrc|\.npmrc|\.netrc)$/;
+
+// A link into these means the worker's own.
+const everyMachinesFolders = [...systemFolders, '/etc', '/dev', '/proc', '/sys'];
+
+const isTrialgrid = (file: string): boolean => file.endsWith('/node_modules/trialgrid');
 
 /** What goes into a pack, all by absolute paths. */
 export class Contents {
@@ -13,9 +19,13 @@ export class Contents {
 	readonly links = new Map<string, string>();
 	/** With whether each lies in a part that a task or an agent uses. */
 	readonly leftOut = new Map<string, boolean>();
+	/** Absolute symlinks that would lead nowhere on a worker, and their targets. */
+	readonly strayLinks = new Map<string, string>();
 	readonly #added = new Set<string>();
+	/** The symlinks among the entries, with whether each is used. */
+	readonly #innerLinks = new Map<string, boolean>();
 
-	constructor(root: string, {hasFolder, paths, packages = []}: Parts) {
+	constructor(private readonly root: string, {hasFolder, paths, packages = []}: Parts) {
 		this.entries.set(root, entryAt(root));
 		if (hasFolder) {
 			this.#addTree(root, false, 'node_modules');
@@ -27,6 +37,11 @@ export class Contents {
 
 		for (const {name, from} of packages) {
 			this.#addPackage(name, from);
+		}
+
+		// It grows as targets are added.
+		for (const [link, isUsed] of this.#innerLinks) {
+			this.#follow(link, isUsed);
 		}
 
 		for (const link of this.links.keys()) {
@@ -75,9 +90,62 @@ export class Contents {
 			return isPrivate || relative === skipped;
 		});
 		for (const entry of tree.values()) {
-			if (entry.kind !== 'other') {
-				this.entries.set(entry.file, entry);
+			this.#addEntry(entry, isUsed);
+		}
+	}
+
+	#addEntry(entry: Entry, isUsed: boolean): void {
+		if (entry.kind !== 'other') {
+			this.entries.set(entry.file, entry);
+		}
+
+		if (entry.kind === 'symlink') {
+			this.#innerLinks.set(entry.file, isUsed || this.#innerLinks.get(entry.file) === true);
+		}
+	}
+
+	/** A hash has only a link's text, so nothing else would notice that its target had stayed behind. */
+	#follow(link: string, isUsed: boolean): void {
+		if (!fs.existsSync(link) || isTrialgrid(link)) {
+			return;
+		}
+
+		const target = fs.readlinkSync(link);
+		if (this.links.has(link)) {
+			this.#add(this.links.get(link)!, isUsed);
+		} else if (!path.isAbsolute(target)) {
+			this.#addWay(path.dirname(link), target, isUsed);
+		} else if (isWithin(target, this.root) || !everyMachinesFolders.some(folder => isWithin(path.normalize(target), folder))) {
+			this.strayLinks.set(link, target);
+		}
+	}
+
+	/** Links on the way stay as they read too, since they may count in a hash. */
+	#addWay(from: string, target: string, isUsed: boolean): void {
+		let real = from;
+		for (const name of target.split(path.sep)) {
+			const step = entryAt(path.join(real, name));
+			if (privateName.test(name)) {
+				this.leftOut.set(step.file, isUsed || this.leftOut.get(step.file) === true);
+				return;
 			}
+
+			if (step.kind === 'other' || isTrialgrid(step.file)) {
+				return;
+			}
+
+			if (step.kind === 'symlink' && !this.links.has(step.file)) {
+				this.#addEntry(step, isUsed);
+				if (path.isAbsolute(fs.readlinkSync(step.file))) {
+					return;
+				}
+			}
+
+			real = fs.realpathSync(step.file);
+		}
+
+		if (!this.entries.has(real)) {
+			this.#add(real, isUsed);
 		}
 	}
 

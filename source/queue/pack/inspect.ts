@@ -9,7 +9,7 @@ const mostBytes = 2 ** 31;
 const mostNamed = 5;
 
 /** What keeps these contents from being sent, and what their owner should know. */
-export async function inspectContents({entries, leftOut}: Contents, root: string, secrets: Secrets): Promise<{problems: string[]; warnings: string[]}> {
+export async function inspectContents({entries, leftOut, strayLinks}: Contents, root: string, secrets: Secrets): Promise<{problems: string[]; warnings: string[]}> {
 	const files = [...entries.values()].filter(({kind}) => kind === 'file');
 	const bytes = files.reduce((total, {size}) => total + size, 0);
 	if (bytes > mostBytes) {
@@ -17,7 +17,7 @@ export async function inspectContents({entries, leftOut}: Contents, root: string
 		return {problems: [`The workers would need ${sizes}. Move what the trials do not need out of ${shownPath(root)}.`], warnings: []};
 	}
 
-	const problems = [];
+	const problems = [...strayLinks].map(([link, target]) => `${shownPath(link)} is a symlink to ${target}, which the workers do not have. Make it relative, and its target travels too.`);
 	for (const {file} of secrets.length > 0 ? files : []) {
 		const secret = await secretIn(file, secrets);
 		if (secret) {

@@ -1,9 +1,9 @@
 import {Queue} from 'bullmq';
 import type {Redis} from 'ioredis';
 import {InputError, messageOf} from '../../support/input-error.js';
-import {isConnected, tryTo} from '../connect.js';
+import {errorReplyOf, isConnected, tryTo} from '../connect.js';
 import {
-	jobQueue, noticeKey, packKey, removeRunKeys, runPrefix, runsKey,
+	expireJobKeys, jobQueue, noticeKey, packKey, removeRunKeys, runPrefix, runsKey,
 } from '../keys.js';
 import {beatsUntilDoubt} from '../lease.js';
 import type {Order} from '../messages.js';
@@ -14,6 +14,8 @@ type Posting = {order: Order; id: string; beats: number};
 
 /** What a run keeps on the server: its notice, its pack and its jobs. The runner has them all, and puts back what is lost. */
 export class Board {
+	/** Why the server refused the last renewal, if it did. */
+	errorReply: string | undefined;
 	readonly #queue: Queue<Order>;
 	readonly #unclaimed = new Map<number, Posting>();
 	#postings = 0;
@@ -38,7 +40,7 @@ export class Board {
 		const id = `job-${++this.#postings}`;
 		this.#unclaimed.set(order.job, {order, id, beats: 0});
 		if (isConnected(this.redis)) {
-			tryTo(this.#queue.add('trial', order, {jobId: id}));
+			tryTo(this.#queue.add('trial', order, {jobId: id}).then(async () => expireJobKeys(this.redis, this.run, [id], this.packed.notice.lease.keepMs)));
 		}
 	}
 
@@ -56,6 +58,9 @@ export class Board {
 		try {
 			await this.#publish();
 			await Promise.all([...this.#unclaimed.values()].map(async posting => this.#follow(posting)));
+			this.errorReply = undefined;
+		} catch (error) {
+			this.errorReply = errorReplyOf(error);
 		} finally {
 			this.#isRenewing = false;
 		}
@@ -75,18 +80,17 @@ export class Board {
 		await keepPack(redis, notice.pack, file, keepMs);
 		const isThere = await redis.pexpire(noticeKey(run), keepMs) === 1;
 		if (!this.#isClosed) {
-			const expiring = [runsKey, ...['meta', 'id', 'wait', 'active', 'marker', 'events'].map(name => this.#queue.toKey(name))];
 			await Promise.all([
 				isThere || redis.set(noticeKey(run), JSON.stringify(notice), 'PX', keepMs),
 				redis.sadd(runsKey, run),
-				...expiring.map(async key => redis.pexpire(key, keepMs)),
+				redis.pexpire(runsKey, keepMs),
+				expireJobKeys(redis, run, [...this.#unclaimed.values()].map(({id}) => id), keepMs),
 			]);
 		}
 	}
 
 	/** A job that has left the queue and has no claim was lost, or is held by a worker that has no seat for it. */
 	async #follow(posting: Posting): Promise<void> {
-		await this.redis.pexpire(this.#queue.toKey(posting.id), this.packed.notice.lease.keepMs);
 		const isAstray = ++posting.beats % beatsUntilDoubt === 0 && await this.#queue.getJobState(posting.id) !== 'waiting';
 		if (isAstray && !this.#isClosed && this.#unclaimed.get(posting.order.job) === posting) {
 			this.post(posting.order);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import process from 'node:process';
-import type {Overrides, Plan} from '../../plan/plan.js';
+import type {Plan} from '../../plan/plan.js';
 import {
 	redactText, withoutPassword, type Secrets,
 } from '../../support/secrets.js';
@@ -12,12 +12,12 @@ import {writePack} from '../pack/archive.js';
 import {Contents} from '../pack/contents.js';
 import {inspectContents} from '../pack/inspect.js';
 
-export type Shipment = {root: string; entry: string; plan: Plan; parts: Parts; overrides: Overrides; secrets: Secrets; scratch: string};
+export type Shipment = Pick<Notice, 'entry' | 'overrides' | 'variables'> & {root: string; plan: Plan; parts: Parts; secrets: Secrets; scratch: string};
 
 export type Packed = {notice: Notice; file: string};
 
 /** Everything that a worker is given, with no secret in it. Nothing is packed where there is a problem. */
-export async function packRun({root, entry, plan, parts, overrides: given, secrets, scratch}: Shipment): Promise<{packed?: Packed; problems: string[]; warnings: string[]}> {
+export async function packRun({root, entry, plan, parts, overrides: given, variables, secrets, scratch}: Shipment): Promise<{packed?: Packed; problems: string[]; warnings: string[]}> {
 	const lease = leaseFrom(process.env);
 	const overrides = {...given, dataFile: parts.dataFile, memoryUrl: given.memoryUrl && withoutPassword(given.memoryUrl)};
 	const contents = new Contents(root, parts);
@@ -42,6 +42,7 @@ export async function packRun({root, entry, plan, parts, overrides: given, secre
 		typedIn: process.cwd(),
 		links: [...contents.links],
 		overrides,
+		variables,
 		tasks: named(plan.tasks),
 		cells: named(plan.cells),
 	};

@@ -7,17 +7,17 @@ import type {
 	Assignment, ExecutionLink, Executor, Fleet, FleetHost, Remains,
 } from '../../runner/executor.js';
 import type {Frame} from '../channel.js';
-import {isConnected, tryTo, tryWithin} from '../connect.js';
+import {isConnected, tryWithin} from '../connect.js';
 import {runnerParty} from '../keys.js';
 import {Mailbox} from '../mailbox.js';
-import type {WorkerStatus} from '../messages.js';
 import {Board} from './board.js';
 import type {Packed} from './notice.js';
+import {objectionTo} from './objection.js';
 import {RemoteTrial} from './remote-trial.js';
 import {RemoteWorker} from './remote-worker.js';
 import {concurrencyFollower, retryLostTrials} from './steering.js';
 
-export type FleetOptions = {redis: Redis; address: string; packed: Packed; setsConcurrency: boolean};
+export type FleetOptions = {redis: Redis; address: string; packed: Packed; setsConcurrency: boolean; ownWarnings: string[]};
 
 const partingMs = 2000;
 
@@ -44,7 +44,9 @@ export class QueueFleet implements Executor, Fleet {
 
 	get view(): FleetView {
 		const workers = [...this.#workers.values()].flatMap(({view}) => view ?? []).toSorted((a, b) => a.name.localeCompare(b.name));
-		return {address: this.options.address, isConnected: isConnected(this.options.redis), workers};
+		return {
+			address: this.options.address, isConnected: isConnected(this.options.redis), errorReply: this.#board.errorReply ?? this.#mailbox?.errorReply, workers,
+		};
 	}
 
 	async open(): Promise<void> {
@@ -119,9 +121,8 @@ export class QueueFleet implements Executor, Fleet {
 			return;
 		}
 
-		worker.channel.take(frame, bytes);
+		worker.take(frame, bytes);
 		if (wasSilent) {
-			worker.reviewTrials();
 			this.#changed();
 		}
 	}
@@ -129,9 +130,10 @@ export class QueueFleet implements Executor, Fleet {
 	#meet(party: string): RemoteWorker {
 		const worker = new RemoteWorker({
 			lease: this.options.packed.notice.lease,
+			ownWarnings: this.options.ownWarnings,
 			post: frame => this.#mailbox?.post(party, frame),
 			trialOf: job => this.#trials.get(job),
-			objectionTo: status => this.#objectionTo(status),
+			objectionTo: ({conditions}) => conditions && this.#host && objectionTo(conditions, this.#host.run.state),
 			onClaim: (job, {name, conditions}, isFirst) => {
 				this.#board.withdraw(job);
 				if (isFirst) {
@@ -148,13 +150,6 @@ export class QueueFleet implements Executor, Fleet {
 		return worker;
 	}
 
-	/** One cell's trials must all have had the same program. Node may differ, as it may on a resume. */
-	#objectionTo({conditions}: WorkerStatus): string | undefined {
-		const known = new Map(this.#host?.run.state.conditions.flatMap(({versions}) => Object.entries(versions)));
-		const [name, version] = Object.entries(conditions?.versions ?? {}).find(([name, version]) => name !== 'node' && (known.get(name) ?? version) !== version) ?? [];
-		return name && `it has ${name} ${version}, and the run's other trials had ${known.get(name)}`;
-	}
-
 	#beat(): void {
 		for (const worker of this.#workers.values()) {
 			if (!worker.hasLeft) {
@@ -162,7 +157,7 @@ export class QueueFleet implements Executor, Fleet {
 			}
 		}
 
-		tryTo(this.#board.renew());
+		void this.#board.renew();
 		this.#changed();
 	}
 

@@ -17,7 +17,6 @@ export class RemoteTrial {
 	readonly #writer: FolderWriter;
 	#holder: Holder | undefined;
 	#stage: 'running' | 'done' | 'over' = 'running';
-	#isInDoubt = false;
 	#problem: string | undefined;
 
 	constructor(readonly link: ExecutionLink, output: string, private readonly onOver: () => void) {
@@ -43,6 +42,7 @@ export class RemoteTrial {
 		}
 
 		this.#holder = holder;
+		this.heard();
 		this.link.record({kind: 'note', topic: 'worker', text: `On ${holder.name}.`});
 		this.link.doing({kind: 'starting', text: `starting on ${holder.name}`});
 		return true;
@@ -83,19 +83,19 @@ export class RemoteTrial {
 		}
 	}
 
-	/** A worker's silence is not the subject's time. Nor does anyone wait on it for a trial that has been ended. */
-	doubt(isInDoubt: boolean): void {
-		if (isInDoubt && this.link.signal.aborted) {
-			this.lose('it fell silent');
-		} else if (this.#stage === 'running' && isInDoubt !== this.#isInDoubt) {
-			this.#isInDoubt = isInDoubt;
-			if (isInDoubt) {
-				this.link.holdClock('worker', Number.POSITIVE_INFINITY);
-			} else {
-				this.link.releaseClock('worker');
-			}
+	/** Its worker has sent a frame, of whatever kind. */
+	heard(): void {
+		if (this.#stage === 'running') {
+			this.link.clock?.heard();
+		}
+	}
 
-			this.link.doing(isInDoubt ? {kind: 'queue', text: `no word from ${this.#holder!.name}`} : {kind: 'working', text: 'working'});
+	/** A worker's silence is not the subject's time. Nor does anyone wait on it for a trial that has been ended. */
+	doubt(): void {
+		if (this.link.signal.aborted) {
+			this.lose('it fell silent');
+		} else if (this.#stage === 'running') {
+			this.link.clock?.doubt();
 		}
 	}
 

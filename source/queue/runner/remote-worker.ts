@@ -1,7 +1,7 @@
 import type {WorkerView} from '../../results/feed.js';
 import type {ExecutionLink} from '../../runner/executor.js';
 import {answerCall} from '../../workers/answer-call.js';
-import {Channel} from '../channel.js';
+import {Channel, type Frame} from '../channel.js';
 import {runnerParty} from '../keys.js';
 import {beatsUntilDoubt, type Lease} from '../lease.js';
 import type {
@@ -12,6 +12,7 @@ import type {RemoteTrial} from './remote-trial.js';
 
 export type WorkerHost = {
 	lease: Lease;
+	ownWarnings: string[];
 	post: (frame: string) => void;
 	trialOf: (job: number) => RemoteTrial | undefined;
 	/** Why the run cannot take trials from a worker like this. */
@@ -50,9 +51,9 @@ export class RemoteWorker {
 			return undefined;
 		}
 
-		const {name, state, seats, refusal} = this.#status;
+		const {name, state, seats, refusal, warnings} = this.#status;
 		return {
-			name, seats, refusal, state: this.isSilent ? 'silent' : state, busy: this.trials.size,
+			name, seats, refusal, state: this.isSilent ? 'silent' : state, busy: this.trials.size, warnings: warnings?.filter(warning => !this.host.ownWarnings.includes(warning)),
 		};
 	}
 
@@ -67,12 +68,23 @@ export class RemoteWorker {
 			this.#loseTrials('it fell silent');
 		}
 
-		this.reviewTrials();
+		if (this.isSilent) {
+			this.#doubtTrials();
+		}
 	}
 
-	reviewTrials(): void {
+	/** The clocks go first, so that a result which comes after the limit is as late as it would be on one machine. */
+	take(frame: Frame, bytes: number): void {
+		for (const trial of this.trials.values()) {
+			trial.heard();
+		}
+
+		this.channel.take(frame, bytes);
+	}
+
+	#doubtTrials(): void {
 		for (const [job, trial] of this.trials) {
-			trial.doubt(this.isSilent);
+			trial.doubt();
 			if (!this.trials.has(job)) {
 				this.#givenUp.set(job, trial.link);
 			}

@@ -84,6 +84,10 @@ export class Job {
 		}
 	}
 
+	awaits(question: number): boolean {
+		return this.#questions.has(question);
+	}
+
 	/** For when this side gives up. */
 	abandon(reason: string): void {
 		this.#tell({type: 'abandoned', reason});

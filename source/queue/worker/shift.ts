@@ -2,9 +2,12 @@ import {randomBytes} from 'node:crypto';
 import {Worker} from 'bullmq';
 import type {Redis} from 'ioredis';
 import {messageOf} from '../../support/input-error.js';
+import type {Grant} from '../../trial/link.js';
 import {Channel} from '../channel.js';
-import {tryWithin} from '../connect.js';
-import {jobQueue, runnerParty, runPrefix} from '../keys.js';
+import {isConnected, tryTo, tryWithin} from '../connect.js';
+import {
+	expireJobKeys, jobQueue, runnerParty, runPrefix,
+} from '../keys.js';
 import {Mailbox} from '../mailbox.js';
 import type {
 	Notice, Order, ToRunner, ToWorker, WorkerStatus,
@@ -31,12 +34,15 @@ export class Shift {
 	readonly #mailbox: Mailbox;
 	readonly #timer: NodeJS.Timeout;
 	readonly #jobs = new Map<number, {job: Job; done: Promise<void>}>();
+	/** BullMQ's ids of the jobs that it holds, with a seat or not. */
+	readonly #taken = new Set<string>();
 	readonly #leaving = new AbortController();
 	readonly #preparation: Promise<void>;
 	#bench: ReadyBench | undefined;
 	#consumer: Worker<Order> | undefined;
 	#refusal: string | undefined;
 	#reported = '';
+	#errorReply: string | undefined;
 	#departure: Promise<void> | undefined;
 
 	/** `onLeft` is told whether the runner itself said that the run was over. */
@@ -65,7 +71,7 @@ export class Shift {
 	report(): void {
 		const {name, seats, offerTo} = this.machine;
 		const status: WorkerStatus = {
-			name, state: this.state, seats: seats.count, offer: this.isActive ? offerTo(this.run) : 0, refusal: this.#refusal, conditions: this.#bench?.conditions,
+			name, state: this.state, seats: seats.count, offer: this.isActive ? offerTo(this.run) : 0, refusal: this.#refusal, conditions: this.#bench?.conditions, warnings: this.#bench?.warnings,
 		};
 		if (JSON.stringify(status) !== this.#reported) {
 			this.#reported = JSON.stringify(status);
@@ -113,12 +119,28 @@ export class Shift {
 
 		if (this.state === 'preparing' && !this.#leaving.signal.aborted) {
 			// The runner alone decides that a job is lost, and posts it again. BullMQ must never do so too.
-			this.#consumer = new Worker<Order>(jobQueue, async ({data}) => seats.use(this.run, async () => this.#work(data)), {
+			this.#consumer = new Worker<Order>(jobQueue, async ({id, data}) => this.#take(id!, data), {
 				connection: redis, prefix: runPrefix(this.run), concurrency: seats.count, skipStalledCheck: true, skipVersionCheck: true, runRetryDelay: this.notice.lease.beatMs,
 			}).on('error', () => undefined);
 			this.state = 'ready';
 			this.#log([`serving it, with sandbox ${this.#bench.conditions.sandbox}.`, ...this.#bench.warnings].join(' '));
 			this.report();
+		}
+	}
+
+	async #take(id: string, order: Order): Promise<void> {
+		this.#taken.add(id);
+		this.#renewJobs();
+		try {
+			await this.machine.seats.use(this.run, async () => this.#work(order));
+		} finally {
+			this.#taken.delete(id);
+		}
+	}
+
+	#renewJobs(): void {
+		if (this.#taken.size > 0 && isConnected(this.machine.redis)) {
+			tryTo(expireJobKeys(this.machine.redis, this.run, [...this.#taken], this.notice.lease.keepMs));
 		}
 	}
 
@@ -146,8 +168,19 @@ export class Shift {
 			void this.leave('the run has ended', true);
 		} else if (message.type === 'refuse') {
 			this.#refuse(message.reason);
+		} else if (message.type === 'answer' && !this.#jobs.get(message.job)?.job.awaits(message.question)) {
+			this.#handBack(message.job, message.value as Grant | undefined);
 		} else {
 			this.#jobs.get(message.job)?.job.hear(message);
+		}
+	}
+
+	/** No one is left to make the call, so its money need not stay held. */
+	#handBack(job: number, grant: Grant | undefined): void {
+		if (grant) {
+			this.#channel.send({
+				type: 'link', job, method: 'settle', parameters: [grant.call, {outcome: 'rejected'}],
+			});
 		}
 	}
 
@@ -161,6 +194,13 @@ export class Shift {
 			this.#abandonJobs('it lost touch with the runner');
 		}
 
+		const {errorReply} = this.#mailbox;
+		if (errorReply !== undefined && errorReply !== this.#errorReply) {
+			this.#log(`the queue refuses commands: ${errorReply}`);
+		}
+
+		this.#errorReply = errorReply;
+		this.#renewJobs();
 		this.report();
 	}
 

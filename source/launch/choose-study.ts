@@ -1,0 +1,20 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {wantsDataset} from '../datasets/choice.js';
+import {lockName} from '../journal/layout.js';
+import type {Overrides} from '../plan/plan.js';
+import type {Study} from '../plan/study.js';
+import type {RunState} from '../results/state.js';
+import {InputError} from '../support/input-error.js';
+import type {OpenSource} from './open-source.js';
+
+/** The study that a run belongs to, if any. Its code is loaded only then. */
+export async function studyOf(source: OpenSource, overrides: Overrides, resumed: RunState | undefined): Promise<Study | undefined> {
+	const {root, plan} = source;
+	if (overrides.pilot && !plan.study) {
+		throw new InputError('--pilot is for a study, and this run has no protocol.');
+	}
+
+	const hasLostProtocol = fs.existsSync(path.join(root, lockName)) && !overrides.reference && !wantsDataset(overrides);
+	return plan.study ?? resumed?.plan.study ?? hasLostProtocol ? (await import('../study/phase.js')).studyOfRun(source, overrides, resumed) : undefined;
+}
