@@ -66,7 +66,7 @@ test('a server that is too old or full is refused, and one that fills up is show
 	await t.throwsAsync(connect(readAddress(old.url)), {message: /older than Redis 6\.2/});
 
 	const limitMemory = async (bytes: number): Promise<unknown> => redis.ask(async client => client.config('SET', 'maxmemory', bytes));
-	const run = startRun(t, makeBench(t), redis);
+	const run = startRun(t, makeBench(t, {config: '{model: Mock()}'}), redis);
 	await run.says('No workers.');
 	await limitMemory(1);
 	await run.says(`The queue at ${redis.shown} refuses commands: OOM`);

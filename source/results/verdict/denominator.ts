@@ -17,7 +17,7 @@ export const isCutOff = ({kind, cause}: Fault): boolean => cause === 'harness' &
 export function standingOfFault(state: RunState, measure: Measure, {fault, observations}: Try): {value: Observation} | 'excluded' | 'unknown' {
 	const observed = Object.hasOwn(observations, measure.name) ? observations[measure.name] : undefined;
 	const isHarm = measure.pass === undefined && measure.objective === 'minimize' && typeof observed === 'number' && observed > 0;
-	const wasCutOff = state.status !== 'finished' && isCutOff(fault!);
+	const wasCutOff = fault!.code === 'worker-lost' || (state.status !== 'finished' && isCutOff(fault!));
 	const isExcluded = state.plan.study!.protocol.exclusions.includes(fault!.kind);
 	// A failure that was seen stays seen, whatever befell the trial after it.
 	const value = (wasCutOff || isExcluded ? undefined : worstValue(measure)) ?? (isHarm || passes(measure, observed) === false ? observed : undefined);
