@@ -107,7 +107,7 @@ test('a worker hands back a grant whose job has ended', async t => {
 	});
 	const notice: Partial<Notice> = {lease};
 	const shift = new Shift('run', notice as Notice, {
-		redis, name: 'ash', seats: new Seats(1, () => undefined), offerTo: () => 1, log: () => undefined, prepare: async () => {
+		redis, name: 'ash', seats: new Seats(1, () => undefined), offerTo: () => 1, log: () => undefined, async prepare() {
 			throw new Error('No bench is needed.');
 		},
 	}, () => undefined);

@@ -30,7 +30,13 @@ const parameters: Record<keyof TrialLink, z.ZodType> = {
 const seats = z.int().min(0).max(limits.concurrency);
 
 const status = z.object({
-	name: text, state: z.enum(['preparing', 'ready', 'draining', 'refusing']), seats, offer: seats, refusal: text.optional(), warnings: z.array(text).optional(), conditions: workerConditionsSchema.optional(),
+	name: text,
+	state: z.enum(['preparing', 'ready', 'draining', 'refusing']),
+	seats,
+	offer: seats,
+	refusal: text.optional(),
+	warnings: z.array(text).optional(),
+	conditions: workerConditionsSchema.optional(),
 }).refine(({state, conditions}) => state !== 'ready' || conditions !== undefined);
 
 const piece = z.union([
