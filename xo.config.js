@@ -3,7 +3,7 @@ const forbid = (files, folders, message) => ({
 	rules: {'no-restricted-imports': ['error', {patterns: [{regex: String.raw`^(\.\./)+(${folders.join('|')})/`, message}]}]},
 });
 
-const sources = ['bench', 'suite', 'datasets', 'study'];
+const sources = ['bench', 'suite', 'datasets', 'scenarios', 'study'];
 const screens = ['app', 'reports', 'commands'];
 const machinery = ['runner', 'workers', 'queue', 'launch', 'cells', 'reference', 'gateway', 'agents', 'engines', 'money', 'workspace', 'sandbox'];
 
@@ -50,7 +50,7 @@ const config = [
 	{files: ['test/**'], rules: {'ava/no-ignored-test-files': 'off', 'ava/assertion-arguments': 'off'}},
 	forbid(['source/{app,reports}/**'], [...machinery, ...sources], 'Screens read results and send commands. They never reach into the runner.'),
 	forbid([`source/{${machinery.filter(folder => folder !== 'launch').join(',')}}/**`], [...screens, ...sources, 'launch'], 'The runner knows no source and no screen.'),
-	forbid(['source/{results,plan,journal,support,stored,control}/**'], [...machinery, ...screens, ...sources], 'Everything else is built on these.'),
+	forbid(['source/{results,plan,journal,support,stored,control,trial}/**'], [...machinery, ...screens, ...sources], 'Everything else is built on these.'),
 ];
 
 export default config;

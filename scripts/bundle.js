@@ -48,7 +48,7 @@ const builds = await Promise.all([
 	esbuild.build({
 		...split,
 		entryPoints: {cli: 'source/cli.ts', index: 'source/index.ts'},
-		plugins: [...inkPlugins, withoutFacades, withoutPackageChecks, inOneChunk(root, ['commands/dispatch.ts', 'commands/run.ts', 'datasets/load.ts'])],
+		plugins: [...inkPlugins, withoutFacades, withoutPackageChecks, inOneChunk(root, ['commands/dispatch.ts', 'commands/run.ts', 'scenarios/load.ts'])],
 	}),
 	esbuild.build({
 		...split, entryPoints: {worker: 'source/worker.ts'}, chunkNames: 'worker-[name]-[hash]', plugins: [withoutFacades, inOneChunk(root, ['bench/worker/run-test.ts'])],

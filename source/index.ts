@@ -1,7 +1,8 @@
 export * from './bench/api/authoring.js';
 export {runBench, type BenchRun, type RunBenchOptions} from './launch/run-bench.js';
 export type {BenchConfig, WorkspaceConfig} from './bench/api/define-bench.js';
-export type {TestContext, TestOptions} from './bench/api/registry.js';
+export type {TestContext} from './bench/api/context.js';
+export type {TestOptions} from './bench/api/registry.js';
 export type {Measures} from './bench/api/observe.js';
 export type {
 	AgentFunction, AgentOptions, CommandOptions, Dialogue, MeteredEndpoint, PresetOptions, Reply, TrialAgent,

@@ -1,8 +1,8 @@
 // The entry of a worker process.
 import type {DescribeJob} from './bench/worker/describe.js';
 import {runTest} from './bench/worker/run-test.js';
-import type {IntakeJob} from './datasets/worker/run-intake.js';
-import type {ScenarioJob} from './datasets/worker/run-scenario.js';
+import type {IntakeJob} from './scenarios/worker/run-intake.js';
+import type {ScenarioJob} from './scenarios/worker/run-scenario.js';
 import type {JourneyJob} from './suite/worker/run-journey.js';
 import {serveJobs} from './workers/serve-jobs.js';
 import type {EvidenceRequest} from './workspace/keep-evidence.js';
@@ -18,11 +18,11 @@ serveJobs({
 		return runJourney(job, link);
 	},
 	async scenario(job: ScenarioJob, link) {
-		const {runScenario} = await import('./datasets/worker/run-scenario.js');
+		const {runScenario} = await import('./scenarios/worker/run-scenario.js');
 		return runScenario(job, link);
 	},
 	async intake(job: IntakeJob) {
-		const {runIntake} = await import('./datasets/worker/run-intake.js');
+		const {runIntake} = await import('./scenarios/worker/run-intake.js');
 		return runIntake(job);
 	},
 	async evidence(request: EvidenceRequest) {

@@ -11,7 +11,7 @@ import {findChanges} from '../workspace/changes.js';
 import {writeInside} from '../workspace/confined.js';
 import {baselineOf} from '../workspace/layout.js';
 import {copyTree} from '../workspace/tree.js';
-import {checkTraffic} from './conclude.js';
+import {checkTraffic} from './check-traffic.js';
 import type {AgentDefinition, Reply, TrialAgent} from './define.js';
 import {presets, type Preset} from './presets.js';
 import {promptVariables} from './prompt-variables.js';

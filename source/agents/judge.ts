@@ -28,11 +28,11 @@ export function createJudge(engine: Engine, options: JudgeOptions, scopeNow: () 
 		models.set(scope, models.get(scope) ?? connect(engine, scope));
 		link.record({kind: 'note', topic: 'judge', text: messages.at(-1)!.text});
 		// Grading is not the subject's time.
-		link.holdClock('tests', longestJudgementMs);
+		link.holdClock('grading', longestJudgementMs);
 		const {text, stop, carried} = await models.get(scope)!({
 			...options, role: 'judge', messages, tools: [],
 		});
-		link.releaseClock('tests');
+		link.releaseClock('grading');
 		if (stop !== 'done') {
 			// What the subject wrote can cause these, and a retry would give it another go.
 			raise(link, {kind: 'protocol', cause: stop === 'length' ? 'harness' : 'subject', message: `The judge ${engine.model} gave no verdict: ${stop}.`});

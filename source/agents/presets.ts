@@ -3,7 +3,7 @@ import {speaks, type ProviderName} from '../engines/providers.js';
 import type {EngineSpec} from '../plan/plan.js';
 
 /** The prompt goes to standard input, where no length is too long and no first character makes it a flag. */
-export type Invocation = {arguments: string[]; env?: Record<string, string>; homeFiles?: Record<string, string>};
+type Invocation = {arguments: string[]; env?: Record<string, string>; homeFiles?: Record<string, string>};
 
 export type Preset = {
 	title: string;

@@ -4,7 +4,7 @@ import {builtinAgent} from './builtin-agent.js';
 import type {AgentDefinition, Reply, TrialAgent} from './define.js';
 import type {AgentScope} from './scope.js';
 
-export type Subject = {agent: TrialAgent; isBusy: () => boolean};
+type Subject = {agent: TrialAgent; isBusy: () => boolean};
 
 export async function bootAgent(definition: AgentDefinition, scope: AgentScope): Promise<TrialAgent> {
 	if (definition.type === 'builtin') {

@@ -12,7 +12,7 @@ export type View = typeof views[number];
 /** What has the keys just now. */
 export type Screen = View | 'inspector' | 'comparison' | 'problem' | 'help' | 'prompt' | 'question';
 
-export type Question = {text: string; command: Command; thenLeave?: boolean};
+type Question = {text: string; command: Command; thenLeave?: boolean};
 
 /** One cell of one run. */
 export type RunCell = {directory: string; cell: number};

@@ -4,11 +4,11 @@ import {
 import {useEffect, type ReactElement} from 'react';
 import {useStore} from 'zustand';
 import {aroundSuspension} from '../support/job-control.js';
-import {pageOf, ownsLiveRun, type AppState} from './app-state.js';
+import {ownsLiveRun, pageOf, type AppState} from './app-state.js';
 import {Footer} from './components/footer.js';
 import {Header, headerRows} from './components/header.js';
 import {bindings, pressed} from './keys/bindings.js';
-import type {Size} from './layout.js';
+import type {Size} from './size.js';
 import type {AppStore} from './store.js';
 import {textPage} from './text-page.js';
 import {HistoryView} from './views/history-view.js';

@@ -3,7 +3,7 @@ import type {Slot} from '../plan/trial-id.js';
 import {filterTrials} from '../results/filter.js';
 import {flagOf} from '../results/live.js';
 import type {Trial} from '../results/state.js';
-import {clamp} from '../results/statistics.js';
+import {clamp} from '../support/numbers.js';
 import {isRunning, type AppState} from './app-state.js';
 import type {GridLayout} from './layout.js';
 

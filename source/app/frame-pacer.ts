@@ -1,5 +1,5 @@
 import process from 'node:process';
-import {clamp} from '../results/statistics.js';
+import {clamp} from '../support/numbers.js';
 
 const fastestMs = 100;
 const slowestMs = 1000;

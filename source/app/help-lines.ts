@@ -1,6 +1,6 @@
-import {fit, wrap} from '../reports/fit.js';
+import {badges} from '../reports/glyphs.js';
 import {paint} from '../reports/paint.js';
-import {badges} from '../reports/wording.js';
+import {fit, wrap} from '../support/fit.js';
 import type {Binding} from './keys/binding.js';
 
 const keyWidth = 11;

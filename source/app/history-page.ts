@@ -1,13 +1,13 @@
-import path from 'node:path';
+import {benchRootOfRun} from '../journal/layout.js';
 import {rateBar} from '../reports/bars.js';
-import {fit, wrap} from '../reports/fit.js';
 import {
 	editionWarning, groupTitle, historyColumns, rowsOf, summaryOf, trendLines, whenText, type HistoryRow,
 } from '../reports/history-text.js';
 import {paint} from '../reports/paint.js';
+import {scoreText} from '../reports/score-text.js';
 import {table, type Column} from '../reports/table.js';
-import {scoreText} from '../reports/wording.js';
 import {groupRuns, type History} from '../results/history.js';
+import {fit, wrap} from '../support/fit.js';
 import {plural} from '../support/format.js';
 import {shownPath} from '../support/paths.js';
 import {safeLine} from '../support/safe-text.js';
@@ -15,9 +15,9 @@ import {isSameCell, type AppState, type RunCell} from './app-state.js';
 import {rule} from './components/drawing.js';
 
 /** A line with a `row` can be selected, and leaves its first columns to the cursor and the mark. */
-export type HistoryLine = {text: string; row?: RunCell};
+type HistoryLine = {text: string; row?: RunCell};
 
-export const gutterWidth = 2;
+const gutterWidth = 2;
 
 const drawn = new WeakMap<History, {width: number; lines: HistoryLine[]}>();
 
@@ -85,7 +85,7 @@ function columnsOf(rows: HistoryRow[], isMachineWide: boolean): Column[] {
 		...kept('cost', 1),
 		...kept('note'),
 		isMachineWide
-			? {title: 'in', cells: rows.map(({run, cell}) => cell === 0 ? paint.faint(safeLine(shownPath(path.resolve(run.directory, '../../..')))) : ''), dropRank: 1.5}
+			? {title: 'in', cells: rows.map(({run, cell}) => cell === 0 ? paint.faint(safeLine(shownPath(benchRootOfRun(run.directory)))) : ''), dropRank: 1.5}
 			: {title: 'run', cells: rows.map(({run, cell}) => cell === 0 ? paint.faint(safeLine(run.id)) : ''), dropRank: 7},
 	];
 }

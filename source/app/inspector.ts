@@ -1,10 +1,9 @@
 import type {Slot} from '../plan/trial-id.js';
-import {triesOf} from '../reports/trial/details.js';
 import {tryDocuments, type Pane} from '../reports/trial/documents.js';
 import type {RunFeed} from '../results/feed.js';
-import {trialAt} from '../results/state.js';
-import type {Size} from './layout.js';
+import {trialAt, triesOf} from '../results/state.js';
 import {Pager} from './pager.js';
+import type {Size} from './size.js';
 
 export type Inspector = {slot: Slot; tryNumber: number; pane: Pane; pagers: Record<Pane, Pager>; query: string};
 
@@ -27,7 +26,7 @@ export function inspect({state, directory}: RunFeed, slot: Slot, wantedTry?: num
 	};
 }
 
-export const inspectorHeadRows = 3;
+const inspectorHeadRows = 3;
 
 /** Below the inspector's head, and beside its cursor's gutter. */
 export const paneSize = ({width, height}: Size): Size => ({width: width - 2, height: Math.max(1, height - inspectorHeadRows)});

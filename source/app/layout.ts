@@ -1,12 +1,10 @@
 import {trialCount} from '../plan/trial-id.js';
-import {widthOf} from '../reports/fit.js';
 import type {RunState} from '../results/state.js';
-import {clamp} from '../results/statistics.js';
+import {widthOf} from '../support/fit.js';
+import {clamp} from '../support/numbers.js';
 import {safeLine} from '../support/safe-text.js';
 import {isRunning, type AppState} from './app-state.js';
-
-/** Of the area between the header and the footer. */
-export type Size = {width: number; height: number};
+import type {Size} from './size.js';
 
 export type GridLayout = {
 	nameWidth: number;
@@ -22,7 +20,7 @@ export type GridLayout = {
 	visibleCells: number;
 };
 
-export type LiveLayout = {grid: GridLayout; listRows: number; detailRows: number; recentRows: number; gap: 0 | 1};
+type LiveLayout = {grid: GridLayout; listRows: number; detailRows: number; recentRows: number; gap: 0 | 1};
 
 // The grid's header, and the rules over the list and over the selected trial.
 const fixedRows = 3;

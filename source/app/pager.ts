@@ -1,12 +1,12 @@
 import type {Block, Document, Row} from '../reports/trial/document.js';
 import {safeText} from '../support/safe-text.js';
-import type {Size} from './layout.js';
+import type {Size} from './size.js';
 
 /** A row of the block at an offset. */
 type Place = {offset: number; row: number};
 
 /** `progress` is the share of the document that lies above the page's end. */
-export type Page = {rows: Row[]; cursor: number; progress: number};
+type Page = {rows: Row[]; cursor: number; progress: number};
 
 const mostBlocksHeld = 400;
 // The runner shares this thread, so a search of a huge file goes on a stretch at a time.

@@ -1,5 +1,5 @@
 import {comparisonLines} from '../reports/comparison-text.js';
-import {wrap} from '../reports/fit.js';
+import {wrap} from '../support/fit.js';
 import {paint} from '../reports/paint.js';
 import {resultLines} from '../reports/summary.js';
 import type {RunState} from '../results/state.js';

@@ -6,7 +6,7 @@ type Operation
 		| {type: 'unclip'};
 
 /** A frame as Ink holds it, just before it is made into text. */
-export type Frame = {height: number; operations: Operation[]};
+type Frame = {height: number; operations: Operation[]};
 
 /**
 Ink makes a frame by splitting every row into styled characters and joining them again, which in a large window takes

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {parse} from 'dotenv';
 import parseJson from 'parse-json';
 import {globSync} from 'tinyglobby';
 import type {Plan} from '../plan/plan.js';
@@ -58,11 +57,4 @@ function readPackage(root: string): Pick<BenchFiles, 'about' | 'externals'> {
 	} catch (error) {
 		throw new InputError(`${shownPath(file)}: ${messageOf(error).split('\n')[0]}`);
 	}
-}
-
-/** The user's environment wins over the bench's .env, unless its value is empty, as an unset CI secret is. */
-export function benchEnvironment(root: string, environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-	const file = path.join(root, '.env');
-	const fromFile = fs.statSync(file, {throwIfNoEntry: false})?.isFile() ? parse(readText(file)) : {};
-	return {...environment, ...Object.fromEntries(Object.entries(fromFile).filter(([name]) => !environment[name]))};
 }

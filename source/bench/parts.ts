@@ -1,6 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import {ancestorsOf} from '../support/paths.js';
+import {nearestNamed} from '../support/find-files.js';
 import type {Parts} from '../workers/source.js';
 import {isLocal} from './hashes.js';
 import {benchFilesIn} from './locate.js';
@@ -21,14 +20,10 @@ export function partsOfBench({root, bundle, description, needsNewWorkers}: ReadB
 			...['tests', 'fixtures', ...folders.filter(folder => typeof folder === 'string')].map(folder => path.resolve(root, folder)),
 			...code,
 			// These decide how code is compiled. And what code loads by a computed name cannot be known.
-			...code.flatMap(file => nearest(path.dirname(file), ['package.json', 'tsconfig.json'])),
-			...(needsNewWorkers ? nearest(root, ['node_modules']) : []),
+			...code.flatMap(file => nearestNamed(path.dirname(file), ['package.json', 'tsconfig.json'])),
+			...(needsNewWorkers ? nearestNamed(root, ['node_modules']) : []),
 			...otherPaths,
 		],
 		packages: [...imported, ...benchFilesIn(root).externals.map(name => ({name, from: root}))],
 	};
-}
-
-function nearest(folder: string, names: string[]): string[] {
-	return names.flatMap(name => ancestorsOf(folder).map(ancestor => path.join(ancestor, name)).find(file => fs.existsSync(file)) ?? []);
 }

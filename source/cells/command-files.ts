@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {CommandFiles} from '../agents/scope.js';
-import {ancestorsOf, isWithin, shellWord} from '../support/paths.js';
+import {isFile, nearestNamed, scriptExtension} from '../support/find-files.js';
+import {isWithin, shellWord} from '../support/paths.js';
 
 export type CommandPlace = {
 	root: string;
@@ -15,7 +16,6 @@ export type CommandPlace = {
 
 // A word that stands alone, quoted or not, and is not the target of a redirection.
 const word = /(?<=^|[\s;&|(=])(?=\S)(?<!>\s*)(?:"([^"$`\\]+)"|'([^']+)'|([\w./@+-]+))(?=$|[\s;&|)])/g;
-const scriptName = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|php|lua|jar)$/;
 
 /** Makes the user's own scripts work as typed, though the command runs in the workspace and cannot see the bench. */
 export function findCommandFiles(command: string | undefined, home: string | undefined, place: CommandPlace): CommandFiles & {own: string[]} {
@@ -33,7 +33,7 @@ export function findCommandFiles(command: string | undefined, home: string | und
 	const own = [...new Set([...scripts].filter(script => !environmentOf(script)).map(script => withItsFolder(script, place)))];
 	// What a script of Node's needs to be loaded, and to find its packages.
 	const support = [...scripts].filter(script => /\.[cm]?[jt]s$|^[^.]*$/.test(path.basename(script)))
-		.flatMap(script => ['package.json', 'node_modules'].flatMap(name => ancestorsOf(path.dirname(script)).map(folder => path.join(folder, name)).find(file => fs.existsSync(file)) ?? []))
+		.flatMap(script => nearestNamed(path.dirname(script), ['package.json', 'node_modules']))
 		.filter(file => !place.sealed.some(secret => isWithin(secret, file)) && !own.some(folder => isWithin(file, folder)));
 	return {
 		command: rewritten, own, readable: [...new Set([...own, ...support, ...environments])], home: home === undefined ? undefined : homeFolder(home, place),
@@ -41,7 +41,7 @@ export function findCommandFiles(command: string | undefined, home: string | und
 }
 
 function ownFile(name: string, {root, typedIn, mirror, sealed, templates}: CommandPlace): string | undefined {
-	const isNamedAsFile = scriptName.test(name) || /^\.{0,2}\//.test(name);
+	const isNamedAsFile = scriptExtension.test(name) || /^\.{0,2}\//.test(name);
 	const isRelative = !path.isAbsolute(name);
 	if (name.length > 1000 || (!isNamedAsFile && !name.includes('/')) || (isRelative && templates.some(template => fs.existsSync(path.join(template, name))))) {
 		return;
@@ -51,7 +51,7 @@ function ownFile(name: string, {root, typedIn, mirror, sealed, templates}: Comma
 	// Python finds its virtual environment by the path that it was started from.
 	const real = file && (environmentOf(file) ? file : fs.realpathSync(file));
 	// The system's files are there already, or are meant not to be. An absolute path is opened only for a script or a program.
-	const isProgram = real && (scriptName.test(real) || (fs.statSync(real).mode & 0o111) !== 0);
+	const isProgram = real && (scriptExtension.test(real) || (fs.statSync(real).mode & 0o111) !== 0);
 	if (!real || (/^\/(?:usr|s?bin|lib\w*|etc|proc|dev)\//.test(real) && !isWithin(real, root)) || (!isProgram && !name.startsWith('./'))) {
 		return;
 	}
@@ -66,14 +66,6 @@ function ownFile(name: string, {root, typedIn, mirror, sealed, templates}: Comma
 function environmentOf(program: string): string | undefined {
 	const folder = path.resolve(program, '../..');
 	return fs.existsSync(path.join(folder, 'pyvenv.cfg')) ? folder : undefined;
-}
-
-function isFile(file: string): boolean {
-	try {
-		return fs.statSync(file).isFile();
-	} catch {
-		return false;
-	}
 }
 
 /** A script in a folder of the bench comes with that folder. Any other comes alone: its neighbours may be anything. */

@@ -1,10 +1,9 @@
 import process from 'node:process';
+import type {CommandFiles} from '../agents/scope.js';
 import {hashOf} from '../plan/hash.js';
 import type {Cell} from '../plan/plan.js';
 import {messageOf} from '../support/input-error.js';
 import type {ConfigPath} from '../support/validation.js';
-import type {Origin} from '../workers/source.js';
-import type {CellJob} from '../workers/trial-host.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import {findCommandFiles, type CommandPlace} from './command-files.js';
 import type {DescribedCell} from './describe-cells.js';
@@ -59,3 +58,8 @@ export function planCells(described: DescribedCell[], context: CellContext): {ce
 export function filesOfCells(jobs: Iterable<CellJob>): string[] {
 	return [...jobs].flatMap(({commandFiles}) => [...commandFiles?.readable ?? [], commandFiles?.home ?? []].flat());
 }
+
+export type CellJob = {subjects: Subjects; picks: number[]; commandFiles?: CommandFiles};
+
+/** Of a bench from another machine: the folder that stands for that machine's root, and where in it the command was typed. */
+export type Origin = {mirror: string; typedIn: string};

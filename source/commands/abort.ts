@@ -6,7 +6,7 @@ import {openRun} from '../stored/open-run.js';
 import {InputError} from '../support/input-error.js';
 import {safeLine} from '../support/safe-text.js';
 import {chooseLiveRuns} from './choose-run.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {cellNamed, slotNamed} from './names.js';
 import {print} from './output.js';
 

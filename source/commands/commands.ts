@@ -1,9 +1,6 @@
-import type {FlagName, Flags} from './flags.js';
+import type {Action, FlagName} from './flags.js';
 
-/** Resolves to the exit code. */
-export type Action = (input: string[], flags: Flags) => Promise<number>;
-
-export type CommandSpec = {parameters: string[]; help: string; flags: FlagName[]; alias?: string; load: () => Promise<{default: Action}>};
+type CommandSpec = {parameters: string[]; help: string; flags: FlagName[]; alias?: string; load: () => Promise<{default: Action}>};
 
 const choiceFlags = ['task', 'tag', 'limit', 'cell', 'model', 'provider', 'agent'] as const;
 const datasetFlags = ['dataset', 'dataFile', 'scenario', 'level', 'judge', 'userModel', 'baseline', 'embeddingModel', 'memoryUrl', 'deterministic'] as const;
@@ -22,7 +19,7 @@ export const commands: Record<string, CommandSpec> = {
 		flags: [
 			...choiceFlags,
 			...['trials', 'concurrency', 'timeout', 'budget', 'trialBudget', 'price', 'min', 'max'] as const,
-			...['reference', 'pilot', 'sandbox', 'queue', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
+			...['reference', 'pilot', 'confirmatory', 'sandbox', 'queue', 'resume', 'run', 'dryRun', 'detach', 'plain', 'json', 'format', 'output'] as const,
 			...datasetFlags,
 		],
 		load: async () => import('./run.js'),

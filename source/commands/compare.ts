@@ -6,8 +6,8 @@ import {compareCells, type Comparison} from '../results/comparison.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
 import {safeJson, safeLine} from '../support/safe-text.js';
-import type {Action} from './commands.js';
 import {readDestinations, writeFiles} from './destinations.js';
+import type {Action} from './flags.js';
 import {outputWidth, printProblem} from './output.js';
 import {pairsNamed} from './sides.js';
 

@@ -20,6 +20,10 @@ export async function dispatch(argv: string[]): Promise<number> {
 		return (await import('./home.js')).default([], {});
 	}
 
+	if (word === undefined && help !== true) {
+		throw new InputError('A command is missing. For the list: trialgrid --help');
+	}
+
 	if (help === true || word === 'help' || name === undefined) {
 		process.stdout.write(helpText(name) + '\n');
 		return 0;

@@ -3,14 +3,13 @@ import {cachedDataFile} from '../datasets/download/cache.js';
 import {fetchDataset} from '../datasets/download/fetch-dataset.js';
 import {DownloadError} from '../datasets/download/host.js';
 import {progressDisplay} from '../datasets/download/progress.js';
-import {sourceOf, sources, type Source} from '../datasets/download/sources.js';
+import {sourceOf, sources, type DownloadSource} from '../datasets/download/sources.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
-import type {Action} from './commands.js';
+import {endingSignals} from '../support/job-control.js';
+import type {Action} from './flags.js';
 import {print, printAside, printProblem} from './output.js';
 import {reportFailure} from './report-failure.js';
-
-const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Only the data file's path goes to standard output, so that a script can take it. */
 const download: Action = async (_input, {dataset = ''}) => {
@@ -48,7 +47,7 @@ const download: Action = async (_input, {dataset = ''}) => {
 	}
 };
 
-async function fetchShown(name: string, source: Source, signal: AbortSignal): Promise<string> {
+async function fetchShown(name: string, source: DownloadSource, signal: AbortSignal): Promise<string> {
 	const display = progressDisplay(process.stderr, process.env);
 	printAside(`Downloading ${source.title} at ${source.revision.slice(0, 8)}. Licence: ${source.licence}.`);
 	return fetchDataset(name, source, {environment: process.env, signal, onProgress: display.show}).finally(display.clear);

@@ -38,6 +38,7 @@ export const flags = {
 	datasets: {type: 'boolean', help: 'Show the standard datasets and their cache'},
 	results: {type: 'string', value: '<file>', help: 'Print this results.json'},
 	pilot: {type: 'boolean', help: 'Run a frozen study with no verdict, changed or not'},
+	confirmatory: {type: 'boolean', help: 'Refuse to run unless the study is frozen'},
 	reason: {type: 'string', value: '<text>', help: 'Why the study is amended'},
 	redact: {
 		type: 'string', isMultiple: true, value: '<field>', help: 'Leave this field out of a study\'s trial records',
@@ -82,3 +83,6 @@ export type FlagName = keyof typeof flags;
 type ValueOf<Spec extends Flag> = Spec['type'] extends 'boolean' ? boolean : (Spec['isMultiple'] extends true ? string[] : string);
 
 export type Flags = {[Name in FlagName]?: ValueOf<typeof flags[Name]>};
+
+/** Resolves to the exit code. */
+export type Action = (input: string[], flags: Flags) => Promise<number>;

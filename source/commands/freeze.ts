@@ -3,7 +3,6 @@ import {locate} from '../launch/locate-source.js';
 import {openSource} from '../launch/open-source.js';
 import {listed} from '../plan/differences.js';
 import {hashOf} from '../plan/hash.js';
-import {wrap} from '../reports/fit.js';
 import {paint} from '../reports/paint.js';
 import {sizeText} from '../reports/plan-text.js';
 import {benchText} from '../reports/wording.js';
@@ -17,12 +16,13 @@ import {
 import {ignoredByGit} from '../study/nearby-files.js';
 import {powerText} from '../study/power.js';
 import {runLogFile} from '../study/run-log.js';
+import {wrap} from '../support/fit.js';
 import {plural} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import {safeLine, safeText} from '../support/safe-text.js';
 import {redact} from '../support/secrets.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {outputWidth, print, printProblem} from './output.js';
 
 const freeze: Action = async ([directory], {reason}) => {

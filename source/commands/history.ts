@@ -13,7 +13,7 @@ import {catalogueOf} from '../stored/catalogue.js';
 import {plural} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import {safeJson} from '../support/safe-text.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {outputWidth, print, printProblem} from './output.js';
 
 const usualCount = 20;

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import {liveRuns} from '../control/live-runs.js';
+import {benchRootOfRun} from '../journal/layout.js';
 import {whenText} from '../reports/history-text.js';
 import {table} from '../reports/table.js';
 import type {PastRun} from '../results/history.js';
-import {sum} from '../results/statistics.js';
 import {Catalogue, catalogueOf} from '../stored/catalogue.js';
+import {sum} from '../support/numbers.js';
 import {safeLine} from '../support/safe-text.js';
 import {liveAmong, runsHere} from './choose-run.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {helpText} from './help.js';
 import history from './history.js';
 import {hasTerminal, print} from './output.js';
@@ -48,7 +49,7 @@ function liveLines(runs: PastRun[]): string[] {
 		column('bench', ({bench, version}) => `${bench} ${version}`),
 		column('started', ({startedAt}) => whenText(startedAt)),
 		column('trials', ({cells}) => `${sum(cells.map(({scored, unscored}) => scored + unscored))}/${sum(cells.map(({expected}) => expected))}`),
-		column('in', ({directory}) => path.resolve(directory, '../../..')),
+		column('in', ({directory}) => benchRootOfRun(directory)),
 	], Number.POSITIVE_INFINITY);
 }
 

@@ -9,7 +9,7 @@ import {packageRoot} from '../support/installation.js';
 import {suggest} from '../support/nearest.js';
 import {shellWord} from '../support/paths.js';
 import {readTree} from '../workspace/tree.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {print} from './output.js';
 
 const templates = path.join(packageRoot, 'fixtures', 'templates');

@@ -1,7 +1,8 @@
 import process from 'node:process';
-import {cachedDataFile, cacheRoot} from '../datasets/download/cache.js';
+import {cachedDataFile} from '../datasets/download/cache.js';
 import {sources} from '../datasets/download/sources.js';
 import {table} from '../reports/table.js';
+import {cacheRoot} from '../support/cache-root.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {safeJson, safeLine} from '../support/safe-text.js';
 import {outputWidth, print} from './output.js';

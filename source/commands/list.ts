@@ -3,7 +3,7 @@ import {openSource} from '../launch/open-source.js';
 import {planLines} from '../reports/plan-text.js';
 import {safeJson} from '../support/safe-text.js';
 import {redact} from '../support/secrets.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {print, printProblem} from './output.js';
 import {readOverrides} from './overrides.js';
 

@@ -4,10 +4,9 @@ import type {Gate, Overrides, Price} from '../plan/plan.js';
 import {
 	durationHint, moneyHint, toMilliseconds, toUsd,
 } from '../plan/quantities.js';
+import {sandboxChoices} from '../plan/settings.js';
 import {InputError} from '../support/input-error.js';
 import type {Flags} from './flags.js';
-
-const sandboxChoices = ['auto', 'bwrap', 'unshare', 'sandbox-exec', 'none'];
 
 function read<Value>(flag: string, text: string | undefined, expected: string, parse: (text: string) => Value | undefined): Value | undefined {
 	const value = text === undefined ? undefined : parse(text);
@@ -74,6 +73,7 @@ export function readOverrides(flags: Flags): Overrides {
 		embeddingModel: flags.embeddingModel,
 		memoryUrl: flags.memoryUrl,
 		pilot: flags.pilot ? true : undefined,
+		confirmatory: flags.confirmatory ? true : undefined,
 		baseline: flags.baseline ? true : undefined,
 		deterministic: flags.deterministic,
 		reference: flags.reference ? true : undefined,

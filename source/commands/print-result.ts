@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
+import {benchRootOf} from '../bench/locate.js';
 import {listRuns} from '../journal/find-run.js';
-import {runsDirectory} from '../journal/layout.js';
+import {benchRootOfRun, runsDirectory} from '../journal/layout.js';
 import {resultJson} from '../reports/json.js';
 import {summaryLines, type Depth} from '../reports/summary.js';
 import type {RunFeed} from '../results/feed.js';
@@ -40,7 +41,7 @@ export async function saveResult(run: Reported, destinations: Destinations): Pro
 async function addLaterHistory({state, directory}: Reported): Promise<void> {
 	const {study} = state.plan;
 	if (study) {
-		state.plan = {...state.plan, study: (await import('../study/phase.js')).withLaterHistory(study, state.id, directory)};
+		state.plan = {...state.plan, study: (await import('../study/phase.js')).withLaterHistory(study, state.id, directory, benchRootOf(undefined))};
 	}
 }
 
@@ -56,7 +57,7 @@ async function render({state, directory}: Reported, format: Format, width: numbe
 }
 
 function resumeCommand(directory: string): string {
-	const root = path.resolve(directory, '../../..');
+	const root = benchRootOfRun(directory);
 	const latest = path.dirname(directory) === runsDirectory(root) ? listRuns(root).at(-1) : undefined;
 	const bench = latest && root !== fs.realpathSync(process.cwd()) ? [shownPath(root)] : [];
 	const run = latest === directory ? [] : ['--run', latest ? path.basename(directory) : shownPath(directory)];

@@ -3,7 +3,7 @@ import path from 'node:path';
 import parseJson from 'parse-json';
 import {globSync} from 'tinyglobby';
 import {listed} from '../plan/differences.js';
-import {cut, wrap} from '../reports/fit.js';
+import {cut, wrap} from '../support/fit.js';
 import {
 	comparisonFacts, comparisonTable, savedComparisonSchema, type SavedComparison,
 } from '../reports/folder/comparison-text.js';

@@ -1,12 +1,14 @@
 import path from 'node:path';
 import process from 'node:process';
 import {stripVTControlCharacters} from 'node:util';
-import {benchEnvironment} from '../bench/locate.js';
+import {benchRootOfRun} from '../journal/layout.js';
+import {benchEnvironment} from '../support/environment.js';
 import {listed} from '../plan/differences.js';
 import {trialRecords} from '../reports/verdict/records.js';
-import {triesOf} from '../reports/trial/details.js';
 import type {RunFeed} from '../results/feed.js';
-import {abortedByHand, trialsOf, type RunState} from '../results/state.js';
+import {
+	abortedByHand, trialsOf, triesOf, type RunState,
+} from '../results/state.js';
 import {notesIn} from '../stored/trial-notes.js';
 import {redacted, replaceField} from '../study/fields.js';
 import {review, type Finding} from '../study/review.js';
@@ -38,7 +40,7 @@ export async function publish({state, directory}: Pick<RunFeed, 'state' | 'direc
 
 	const reports = [...files, ...folders.flatMap(folder => [{file: path.join(folder, 'report.md'), format: 'markdown' as const}, {file: path.join(folder, 'result.json'), format: 'json' as const}])];
 	const recordFiles = [...files.map(({file}) => path.join(path.dirname(file), `${path.parse(file).name}.trials.jsonl`)), ...folders.map(folder => path.join(folder, 'trials.jsonl'))];
-	const known = findSecrets(benchEnvironment(path.resolve(directory, '../../..'), process.env), []);
+	const known = findSecrets(benchEnvironment(benchRootOfRun(directory), process.env), []);
 	const findings = records.flatMap(record => [...review(record, known)].map(finding => ({...finding, place: record.id})));
 	// The reports also hold the protocol, the names of things, and the faults of earlier tries.
 	for (const {file, format} of findings.some(({isSecret}) => isSecret) ? [] : reports) {

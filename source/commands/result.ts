@@ -1,11 +1,11 @@
-import {checkGates} from '../results/gates.js';
 import {exitCodeOf} from '../results/exit-code.js';
+import {checkGates} from '../results/gates.js';
 import {StoredRun} from '../stored/open-run.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
 import {chooseRun} from './choose-run.js';
-import type {Action} from './commands.js';
 import {allFormats, readDestinations} from './destinations.js';
+import type {Action} from './flags.js';
 import {readGates} from './overrides.js';
 import {printResult, saveResult} from './print-result.js';
 import {printTrial} from './print-trial.js';

@@ -3,17 +3,17 @@ import {serveRun} from '../control/server.js';
 import {prepareRun, type PreparedRun} from '../launch/prepare-run.js';
 import {queueVariable} from '../queue/address.js';
 import {printProgress} from '../reports/plain-progress.js';
-import {exitCodes} from '../support/exit-codes.js';
 import {exitCodeOf} from '../results/exit-code.js';
 import type {Run} from '../runner/run.js';
+import {exitCodes} from '../support/exit-codes.js';
 import {InputError, messageOf} from '../support/input-error.js';
-import {aroundSuspension} from '../support/job-control.js';
-import type {Action} from './commands.js';
+import {aroundSuspension, endingSignals} from '../support/job-control.js';
 import {allFormats, readDestinations, type Destinations} from './destinations.js';
 import {
 	checkLauncherWaits, detach, isDetached, leaveLauncher,
 } from './detach.js';
 import {dryRunLines} from './dry-run.js';
+import type {Action} from './flags.js';
 import {
 	hasTerminal, print, printAside, printProblem,
 } from './output.js';
@@ -21,12 +21,14 @@ import {readOverrides} from './overrides.js';
 import {printResult, saveResult} from './print-result.js';
 import {takeQueueUrl} from './queue-url.js';
 
-const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 const runCommand: Action = async ([directory], flags) => {
 	const queue = takeQueueUrl(flags.queue);
 	if (flags.run !== undefined && !flags.resume) {
 		throw new InputError('--run names the run for --resume, which is missing.');
+	}
+
+	if (flags.dryRun && (flags.json ?? flags.format ?? flags.output)) {
+		throw new InputError('--dry-run has no result to print or write. For the plan as JSON: trialgrid list --json');
 	}
 
 	const overrides = readOverrides(flags);
@@ -67,7 +69,7 @@ async function runToTheEnd(prepared: PreparedRun, destinations: Destinations, in
 
 	const run = await prepared.open();
 	const leave = new AbortController();
-	for (const signal of signals) {
+	for (const signal of endingSignals) {
 		process.on(signal, () => {
 			run.send({type: 'interrupt', signal});
 			leave.abort();
@@ -75,9 +77,9 @@ async function runToTheEnd(prepared: PreparedRun, destinations: Destinations, in
 	}
 
 	const warnings = [...prepared.preflight.warnings];
-	const stopServing = await serveRun(run).catch((error: unknown) => {
-		warnings.push(`No other process can command this run: ${messageOf(error)}`);
-		printProblem('warning', warnings.at(-1)!);
+	const stopServing = await serveRun(run, warning => {
+		warnings.push(warning);
+		printProblem('warning', warning);
 	});
 	if (isDetached) {
 		leaveLauncher(run.directory);

@@ -6,11 +6,11 @@ import {AttachedRun} from '../control/attached-run.js';
 import {liveRuns} from '../control/live-runs.js';
 import {liveOwner} from '../journal/owner.js';
 import {printProgress} from '../reports/plain-progress.js';
-import {exitCodes} from '../support/exit-codes.js';
 import {exitCodeOf} from '../results/exit-code.js';
+import {exitCodes} from '../support/exit-codes.js';
 import {InputError} from '../support/input-error.js';
 import {chooseLiveRuns, chooseRun, runsHere} from './choose-run.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {hasTerminal, print} from './output.js';
 import {printResult} from './print-result.js';
 

@@ -1,16 +1,17 @@
 import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
-import {cacheRoot} from '../datasets/download/cache.js';
 import {openForWorker} from '../launch/open-for-worker.js';
 import {queueVariable, readAddress} from '../queue/address.js';
 import {connect} from '../queue/connect.js';
 import {FleetWorker} from '../queue/worker/fleet-worker.js';
+import {cacheRoot} from '../support/cache-root.js';
 import {exitCodes} from '../support/exit-codes.js';
 import {plural} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
+import {endingSignals} from '../support/job-control.js';
 import {safeText} from '../support/safe-text.js';
-import type {Action} from './commands.js';
+import type {Action} from './flags.js';
 import {print} from './output.js';
 import {readOverrides} from './overrides.js';
 import {takeQueueUrl} from './queue-url.js';
@@ -51,7 +52,7 @@ async function untilSignalled(worker: FleetWorker): Promise<number> {
 			resolve(signals === 1 ? exitCodes.fine : exitCodes.interrupted);
 		};
 
-		for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+		for (const signal of endingSignals) {
 			process.on(signal, leave);
 		}
 	});

@@ -2,6 +2,7 @@ import type {Socket} from 'node:net';
 import {watch, type FSWatcher} from 'chokidar';
 import type {Command, RunEvent} from '../journal/events.js';
 import {journalFile} from '../journal/layout.js';
+import {Audience} from '../results/audience.js';
 import type {Activity, FleetView, RunFeed} from '../results/feed.js';
 import type {RunState} from '../results/state.js';
 import {StoredRun} from '../stored/open-run.js';
@@ -21,7 +22,7 @@ export class AttachedRun implements RunFeed {
 	unreachable: string | undefined;
 	readonly #stored: StoredRun;
 	readonly #watcher: FSWatcher;
-	readonly #listeners = new Set<(event?: RunEvent) => void>();
+	readonly #audience = new Audience();
 	#socket: Socket | undefined;
 	#timer: NodeJS.Timeout | undefined;
 	#isClosed = false;
@@ -42,8 +43,7 @@ export class AttachedRun implements RunFeed {
 	}
 
 	subscribe(listener: (event?: RunEvent) => void): () => void {
-		this.#listeners.add(listener);
-		return () => this.#listeners.delete(listener);
+		return this.#audience.add(listener);
 	}
 
 	send(command: Command): void {
@@ -69,7 +69,7 @@ export class AttachedRun implements RunFeed {
 		try {
 			this.#stored.catchUp(event => {
 				this.#dropSettledEstimates(event);
-				this.#tell(event);
+				this.#audience.tell(event);
 			});
 		} catch (error) {
 			this.#isLost = true;
@@ -77,7 +77,7 @@ export class AttachedRun implements RunFeed {
 		}
 
 		if (this.state !== state || this.state.status !== status) {
-			this.#tell();
+			this.#audience.tell();
 		}
 
 		clearTimeout(this.#timer);
@@ -101,7 +101,7 @@ export class AttachedRun implements RunFeed {
 					this.#catchUp(secondLookMs);
 					this.activity = new Map(reply.activity);
 					this.fleet = reply.fleet;
-					this.#tell();
+					this.#audience.tell();
 				}
 			});
 		} catch (error) {
@@ -128,12 +128,6 @@ export class AttachedRun implements RunFeed {
 			for (const [id, activity] of this.activity) {
 				activity.pending = calling.has(id) ? activity.pending : {input: 0, output: 0, usd: 0};
 			}
-		}
-	}
-
-	#tell(event?: RunEvent): void {
-		for (const listener of this.#listeners) {
-			listener(event);
 		}
 	}
 }

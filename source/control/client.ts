@@ -2,14 +2,14 @@ import net from 'node:net';
 import type {Command} from '../journal/events.js';
 import {InputError} from '../support/input-error.js';
 import {addressOf} from './live-runs.js';
-import {readMessages, writeMessage, type Reply} from './messages.js';
+import {readMessages, writeMessage, type ControlReply} from './messages.js';
 
 const patienceMs = 10_000;
 
 export const outOfReach = 'The runner is out of reach: only the user who started it can command it.';
 
 /** Nothing, where the run has no live owner. Whoever calls must listen for the close. */
-export function connectTo(runDirectory: string, take: (reply: Reply) => void): net.Socket | undefined {
+export function connectTo(runDirectory: string, take: (reply: ControlReply) => void): net.Socket | undefined {
 	const address = addressOf(runDirectory);
 	const socket = address && net.connect(address.socket).on('error', () => undefined);
 	if (socket) {

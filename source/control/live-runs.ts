@@ -27,7 +27,7 @@ function liveFolder(): string {
 	return folder;
 }
 
-export type Address = {socket: string; link: string};
+type Address = {socket: string; link: string};
 
 /** Follows from who owns the run, so that nothing written in a run's folder can point a viewer at another socket. */
 export function addressOf(runDirectory: string): Address | undefined {

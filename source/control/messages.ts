@@ -5,9 +5,9 @@ import type {Activity, FleetView} from '../results/feed.js';
 
 /** Each is a line of JSON. A viewer asks for ticks once; every command gets an answer. */
 export type Request = {type: 'watch'} | {type: 'command'; command: Command};
-export type Reply = {type: 'tick'; activity: Array<[string, Activity]>; fleet?: FleetView} | {type: 'answer'; refusal?: string};
+export type ControlReply = {type: 'tick'; activity: Array<[string, Activity]>; fleet?: FleetView} | {type: 'answer'; refusal?: string};
 
-export function writeMessage(socket: Socket, message: Request | Reply): void {
+export function writeMessage(socket: Socket, message: Request | ControlReply): void {
 	socket.write(JSON.stringify(message) + '\n');
 }
 

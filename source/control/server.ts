@@ -3,13 +3,23 @@ import fs from 'node:fs';
 import net from 'node:net';
 import type {RunFeed} from '../results/feed.js';
 import {refusalOf} from '../results/refusal.js';
+import {messageOf} from '../support/input-error.js';
 import {addressOf} from './live-runs.js';
 import {readMessages, writeMessage, type Request} from './messages.js';
 
 const tickMs = 100;
 
-/** Lets this user's other processes command a run and see its ticks. Returns the way to stop. */
-export async function serveRun(run: RunFeed): Promise<() => void> {
+/** Lets this user's other processes command a run and see its ticks. Returns the way to stop. A run goes on without. */
+export async function serveRun(run: RunFeed, warn: (warning: string) => void): Promise<(() => void) | undefined> {
+	try {
+		return await listen(run);
+	} catch (error) {
+		warn(`No other process can command this run: ${messageOf(error)}`);
+		return undefined;
+	}
+}
+
+async function listen(run: RunFeed): Promise<() => void> {
 	const address = addressOf(run.directory)!;
 	const peers = new Set<net.Socket>();
 	const viewers = new Set<net.Socket>();

@@ -1,4 +1,3 @@
-import type {BenchConfig} from '../bench/api/define-bench.js';
 import {providerOrEngine, type SubjectConfig} from '../cells/matrix.js';
 import {specOf} from '../engines/connect.js';
 import type {Engine} from '../engines/define.js';
@@ -90,14 +89,4 @@ export function describeDataset({name, file, limit, loader, evaluator, memory, e
 		measures: evaluator?.measures,
 		hasScripts: present.some(([, engine]) => engine.provider === 'mock' && engine.script !== undefined),
 	};
-}
-
-/** A bench of tests lends a dataset its models and its money. The rest was written for its own tasks. */
-export function configForDataset(config: BenchConfig): BenchConfig {
-	const {model, matrix, providers, prices, budget, concurrency} = config;
-	return config.dataset === undefined
-		? {
-			model, matrix: matrix?.model && {model: matrix.model}, providers, prices, budget, concurrency, workspace: {source: false},
-		}
-		: config;
 }

@@ -33,7 +33,7 @@ export type Scenario = {
 export type Loader = (file: string) => AsyncIterable<Scenario> | Iterable<Scenario>;
 
 /** One step of a conversation with a simulated user. */
-export type Exchange
+export type ConversationStep
 	= | {role: 'user' | 'agent'; text: string}
 		| {role: 'tool'; name: string; input: unknown; text: string; failed: boolean};
 
@@ -43,7 +43,7 @@ export type Response = {
 	/** The whole reply, less any <think> block that opens it. */
 	reply: string;
 	/** Of a dataset that is a conversation. `isCutShort` where it met a limit, and the user never ended it. */
-	conversation?: {exchanges: Exchange[]; isCutShort: boolean};
+	conversation?: {exchanges: ConversationStep[]; isCutShort: boolean};
 };
 
 export type DatasetMeasure = Omit<Measure, 'objective'> & {

@@ -1,6 +1,6 @@
 import {hash} from 'node:crypto';
 
-export type InputEstimate = {
+type InputEstimate = {
 	/** No tokenizer makes more than a token of a byte. */
 	worst: number;
 	likely: number;

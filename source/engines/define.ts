@@ -1,6 +1,6 @@
 import type {MockScript} from './mock-script.js';
 
-export type HostedOptions = {
+type HostedOptions = {
 	/** The provider's id for the model. */
 	model: string;
 	/** The cell's name. By default, the model's id. */

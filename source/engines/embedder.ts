@@ -2,8 +2,8 @@ import type {EngineSpec} from '../plan/plan.js';
 import {raise} from '../trial/fault.js';
 import {request} from './http.js';
 import {embeddingsProtocol} from './protocols/embeddings.js';
-import {listOf} from './protocols/protocol.js';
-import {accessTo, missingKeyMessage, speaks} from './providers.js';
+import {listOf} from './protocols/wire-json.js';
+import {accessTo, requireKey, speaks} from './providers.js';
 import {callWithRetries, providerFault} from './retries.js';
 import type {TrialScope} from './scope.js';
 
@@ -57,10 +57,7 @@ export function createEmbedder(engine: EngineSpec, {meter, link, environment, si
 	return {
 		identity: {model, url},
 		async embed(input) {
-			if (access.needsKey && !access.key) {
-				raise(link, {kind: 'boot', cause: 'harness', message: missingKeyMessage(access.keyVariable!, model)}, 'cell');
-			}
-
+			requireKey(access, model, link);
 			const exchange = await callWithRetries({
 				engine,
 				role: 'memory',

@@ -1,6 +1,6 @@
 import type {IncomingHttpHeaders} from 'node:http';
 import type {ModelReply} from './conversation.js';
-import {textOf, type Json} from './protocols/protocol.js';
+import {textOf, type Json} from './protocols/wire-json.js';
 
 export type Failure = {
 	/** Missing where no answer came. */
@@ -11,7 +11,7 @@ export type Failure = {
 };
 
 /** What to do about it: try again, give up on the cell or on the trial, or score it as the model's own doing. */
-export type Verdict = 'retry' | 'stop-cell' | 'fault' | 'context' | 'refusal';
+type Verdict = 'retry' | 'stop-cell' | 'fault' | 'context' | 'refusal';
 
 export function failureFrom(status: number | undefined, headers: IncomingHttpHeaders, body: string): Failure {
 	let error: Json | undefined;

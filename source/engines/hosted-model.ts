@@ -8,17 +8,16 @@ import type {Exchange} from './meter.js';
 import {chatProtocol} from './protocols/chat.js';
 import {geminiProtocol} from './protocols/gemini.js';
 import {messagesProtocol} from './protocols/messages.js';
-import {accessTo, missingKeyMessage} from './providers.js';
+import {
+	accessTo, providers, requireKey, type ProviderName,
+} from './providers.js';
 import {callWithRetries, providerFault} from './retries.js';
 import type {TrialScope} from './scope.js';
 
 export function hostedModel(engine: EngineSpec, {meter, link, environment, signal, steadyRoles}: TrialScope): Model {
 	const access = accessTo(engine, environment)!;
-	if (access.needsKey && !access.key) {
-		raise(link, {kind: 'boot', cause: 'harness', message: missingKeyMessage(access.keyVariable!, engine.model)}, 'cell');
-	}
-
-	const protocol = {anthropic: messagesProtocol, google: geminiProtocol}[engine.provider as string] ?? chatProtocol;
+	requireKey(access, engine.model, link);
+	const protocol = [chatProtocol, messagesProtocol, geminiProtocol].find(({name}) => name === providers[engine.provider as ProviderName].protocols[0])!;
 	const url = access.urlFor(protocol.pathFor(engine.model));
 	const headers = {...access.headers, ...(protocol === messagesProtocol && {'anthropic-version': '2023-06-01'})};
 

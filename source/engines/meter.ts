@@ -9,9 +9,8 @@ import {
 	capWasTooHigh, capWasTooLow, failureFrom, type Failure,
 } from './failure.js';
 import {neverArrived, type WireResponse} from './http.js';
-import {
-	objectOf, type Json, type Protocol, type Reading,
-} from './protocols/protocol.js';
+import type {Protocol, Reading} from './protocols/protocol.js';
+import {objectOf, type Json} from './protocols/wire-json.js';
 import {isOpenRouter} from './providers.js';
 import {readBody, readResponse} from './read-response.js';
 

@@ -1,6 +1,6 @@
 import {inspect} from 'node:util';
 
-export type MockToolStep = {tool: string; input: Record<string, unknown>; say?: string};
+type MockToolStep = {tool: string; input: Record<string, unknown>; say?: string};
 
 /** Text is the reply that ends a request. */
 export type MockStep = string | MockToolStep;

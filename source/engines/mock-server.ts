@@ -3,7 +3,7 @@ import type {MockOptions} from './define.js';
 import type {Call} from './meter.js';
 import {playScript, type MockContext, type MockStep} from './mock-script.js';
 import {chatProtocol} from './protocols/chat.js';
-import {contentText, listOf, type Json} from './protocols/protocol.js';
+import {contentText, listOf, type Json} from './protocols/wire-json.js';
 
 const charactersPerToken = 4;
 const chunkEveryMs = 50;

@@ -1,4 +1,6 @@
 import type {EngineSpec} from '../plan/plan.js';
+import {raise} from '../trial/fault.js';
+import type {TrialLink} from '../trial/link.js';
 import type {ProtocolName} from './protocols/protocol.js';
 
 export type ProviderName = Exclude<EngineSpec['provider'], 'mock'>;
@@ -78,6 +80,12 @@ function keyHeader(provider: ProviderName, variable: string, key: string): Recor
 
 export function missingKeyMessage(variable: string, needer: string): string {
 	return `${variable} is not set, and ${needer} needs it.`;
+}
+
+export function requireKey({needsKey, key, keyVariable}: Access, model: string, link: Pick<TrialLink, 'fail'>): void {
+	if (needsKey && !key) {
+		raise(link, {kind: 'boot', cause: 'harness', message: missingKeyMessage(keyVariable!, model)}, 'cell');
+	}
 }
 
 export const subscriptionNote = 'A subscription login does not reach the sandbox: use an API key.';

@@ -1,7 +1,8 @@
 import {createParser} from 'eventsource-parser';
 import {limits} from '../plan/limits.js';
 import type {WireResponse} from './http.js';
-import {objectOf, type ReplyReader} from './protocols/protocol.js';
+import type {ReplyReader} from './protocols/protocol.js';
+import {objectOf} from './protocols/wire-json.js';
 
 // JSON.parse takes any depth, but JSON.stringify, which much of a reply meets later, overflows the stack.
 const deepest = 500;

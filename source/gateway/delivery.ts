@@ -5,7 +5,7 @@ import type {WireResponse} from '../engines/http.js';
 import {redactBytes, redactText, type Secrets} from '../support/secrets.js';
 import {passedHeaders} from './headers.js';
 
-export type DeliveryOptions = {
+type DeliveryOptions = {
 	isStream: boolean;
 	/** The gateway asked for the count and the agent did not: a chunk without choices could crash it. */
 	hidesUsage: boolean;

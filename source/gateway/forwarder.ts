@@ -5,7 +5,7 @@ import {failureFrom, ownFailing} from '../engines/failure.js';
 import {request} from '../engines/http.js';
 import type {Call} from '../engines/meter.js';
 import {mockServer} from '../engines/mock-server.js';
-import {objectOf, textOf, type Json} from '../engines/protocols/protocol.js';
+import {objectOf, textOf, type Json} from '../engines/protocols/wire-json.js';
 import {
 	accessTo, addressed, missingKeyMessage, speaks, subscriptionNote, type Access,
 } from '../engines/providers.js';
@@ -21,7 +21,7 @@ import {passedHeaders} from './headers.js';
 import type {Route} from './routes.js';
 import {Traffic} from './traffic.js';
 
-export type Incoming = {route: Route; message: IncomingMessage; text: string; body: Json; client: ServerResponse; signal: AbortSignal};
+type Incoming = {route: Route; message: IncomingMessage; text: string; body: Json; client: ServerResponse; signal: AbortSignal};
 
 /** Takes an agent's calls upstream, through the meter: to the cell's engine, else to the provider in the user's environment. */
 export class Forwarder {

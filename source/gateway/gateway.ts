@@ -2,10 +2,10 @@ import {randomBytes} from 'node:crypto';
 import {once, setMaxListeners} from 'node:events';
 import http, {type IncomingMessage, type ServerResponse} from 'node:http';
 import type {Engine} from '../engines/define.js';
-import {objectOf, type Json} from '../engines/protocols/protocol.js';
+import {objectOf, type Json} from '../engines/protocols/wire-json.js';
 import {readBody} from '../engines/read-response.js';
 import type {TrialScope} from '../engines/scope.js';
-import {portOf} from '../sandbox/relay.js';
+import {portOf} from '../sandbox/ports.js';
 import type {Endpoint} from '../sandbox/types.js';
 import {messageOf} from '../support/input-error.js';
 import {TrialFault} from '../trial/fault.js';
@@ -18,7 +18,7 @@ import type {Traffic} from './traffic.js';
 // How long a call that outlives its agent is read on, for the provider's count.
 const drainMs = 30_000;
 
-export type OpenGateway = {
+type OpenGateway = {
 	/** Good for this opening alone. */
 	key: string;
 	/** On the host's loopback, unless it listens on a socket. */

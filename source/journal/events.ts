@@ -21,6 +21,11 @@ export const tokensSchema = z.object({
 	reasoning: z.number().optional(),
 });
 
+export const roleSchema = z.enum(['subject', 'judge', 'user', 'memory']);
+
+/** Answered with a count; refused, so not billed; broken off; or answered without a count. */
+export const outcomeSchema = z.enum(['counted', 'rejected', 'cut-off', 'uncounted']);
+
 export const commandSchema = z.discriminatedUnion('type', [
 	z.object({type: z.literal('abort'), trial: z.string()}),
 	z.object({type: z.literal('abort-cell'), cell: z.number()}),
@@ -91,15 +96,14 @@ export const eventSchema = z.discriminatedUnion('type', [
 	event('call-reserved', {
 		trial: z.string(),
 		call: z.number(),
-		role: z.enum(['subject', 'judge', 'user', 'memory']),
+		role: roleSchema,
 		model: z.string(),
 		usd: z.number().nullable(),
 		cap: z.number().optional(),
 	}),
 	event('call-settled', {
 		call: z.number(),
-		/** Answered with a count; refused, so not billed; broken off; or answered without a count. */
-		outcome: z.enum(['counted', 'rejected', 'cut-off', 'uncounted']),
+		outcome: outcomeSchema,
 		tokens: tokensSchema,
 		costUsd: z.number().nullable(),
 		unsettledUsd: z.number(),

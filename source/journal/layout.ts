@@ -6,6 +6,7 @@ export const journalFormat = 1;
 export const lockName = 'study.lock.json';
 
 export const runsDirectory = (benchRoot: string): string => path.join(benchRoot, '.bench', 'runs');
+export const benchRootOfRun = (runDirectory: string): string => path.resolve(runDirectory, '../../..');
 export const journalFile = (runDirectory: string): string => path.join(runDirectory, 'journal.jsonl');
 export const tryDirectory = (runDirectory: string, trial: string, tryNumber: number): string => path.join(runDirectory, 'trials', trial, `try-${tryNumber}`);
 export const sharedTextFile = (runDirectory: string, name: string): string => path.join(runDirectory, 'texts', `${name}.json`);

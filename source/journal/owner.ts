@@ -5,7 +5,7 @@ import path from 'node:path';
 import process from 'node:process';
 import {codeOf, InputError} from '../support/input-error.js';
 
-export type Owner = {pid: number; identity: string};
+type Owner = {pid: number; identity: string};
 
 const takenOver = 'Another process has just taken over this run.';
 // A process on another host or in another container cannot be looked up, so an owner keeps its claim fresh.

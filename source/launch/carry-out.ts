@@ -2,10 +2,11 @@ import * as z from 'zod';
 import {serveRun} from '../control/server.js';
 import {limits} from '../plan/limits.js';
 import {overridesSchema} from '../plan/plan.js';
+import {sandboxChoices} from '../plan/settings.js';
 import {resultJson, type ResultJson} from '../reports/json.js';
 import {exitCodeOf} from '../results/exit-code.js';
 import type {Run} from '../runner/run.js';
-import {InputError, messageOf} from '../support/input-error.js';
+import {InputError} from '../support/input-error.js';
 import {prepareRun, type RunRequest} from './prepare-run.js';
 
 // Strict, since a misspelt budget would otherwise be no budget.
@@ -18,7 +19,7 @@ const optionsSchema = z.strictObject({
 	timeoutMs: z.number().min(1).max((2 ** 31) - 1).optional(),
 	totalUsd: z.number().min(0).optional(),
 	perTrialUsd: z.number().min(0).optional(),
-	sandbox: z.enum(['auto', 'bwrap', 'unshare', 'sandbox-exec', 'none']).optional(),
+	sandbox: z.enum(sandboxChoices).optional(),
 });
 
 /** A whole run with no screen. */
@@ -44,9 +45,7 @@ export async function carryOut(request: RunRequest, signal: AbortSignal | undefi
 		}
 
 		const warnings = [...prepared.preflight.warnings];
-		const stopServing = await serveRun(run).catch((error: unknown) => {
-			warnings.push(`No other process can command this run: ${messageOf(error)}`);
-		});
+		const stopServing = await serveRun(run, warning => warnings.push(warning));
 		await run.start();
 		stopServing?.();
 		return {

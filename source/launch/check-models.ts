@@ -7,6 +7,7 @@ import {
 import {missingPriceMessage, type PriceBook} from '../money/price-book.js';
 import type {Tariff} from '../money/tariff.js';
 import type {Cell, EngineSpec, Plan} from '../plan/plan.js';
+import {hasBudget} from '../plan/settings.js';
 
 export type ModelCheck = {
 	model: string;
@@ -20,16 +21,15 @@ export type ModelCheck = {
 type Need = {engine: EngineSpec; preset?: Preset; isGuess?: boolean};
 
 /** `keyAdvice` says where a key goes. Without it, the calls are made elsewhere and no key is needed here. */
-type Means = {prices: PriceBook; environment: NodeJS.ProcessEnv; keyAdvice?: string};
+type CheckMeans = {prices: PriceBook; environment: NodeJS.ProcessEnv; keyAdvice?: string};
 
 export const presetOf = ({agent}: Cell): Preset | undefined => agent.type === 'preset' ? presets[agent.preset as PresetName] : undefined;
 
 /** Every model that is known to be needed: the cells', the presets' own and the judges'. */
-export async function checkModels(plan: Plan, asides: EngineSpec[], means: Means): Promise<ModelCheck[]> {
+export async function checkModels(plan: Plan, asides: EngineSpec[], means: CheckMeans): Promise<ModelCheck[]> {
 	const needs = [...plan.cells.flatMap(cell => needOf(cell)), ...asides.map((engine): Need => ({engine}))];
 	const distinct = new Map(needs.toSorted((a, b) => Number(Boolean(a.preset)) - Number(Boolean(b.preset))).map(need => [JSON.stringify(need.engine), need]));
-	const {totalUsd, perTrialUsd} = plan.settings.budget;
-	return Promise.all([...distinct.values()].map(async need => check(need, means, (totalUsd ?? perTrialUsd) !== undefined)));
+	return Promise.all([...distinct.values()].map(async need => check(need, means, hasBudget(plan.settings.budget))));
 }
 
 function needOf(cell: Cell): Need[] {
@@ -41,7 +41,7 @@ function needOf(cell: Cell): Need[] {
 	return preset?.provider ? [{engine: {provider: preset.provider, model: preset.usualModel ?? ''}, preset, isGuess: true}] : [];
 }
 
-async function check({engine, preset, isGuess}: Need, {prices, environment, keyAdvice}: Means, hasBudget: boolean): Promise<ModelCheck> {
+async function check({engine, preset, isGuess}: Need, {prices, environment, keyAdvice}: CheckMeans, isBudgeted: boolean): Promise<ModelCheck> {
 	const access = accessTo(engine, environment);
 	const tariff = engine.model ? await prices.tariffOf(addressed(engine, environment)) : undefined;
 	const problems = [];
@@ -49,7 +49,7 @@ async function check({engine, preset, isGuess}: Need, {prices, environment, keyA
 		problems.push(`${missingKeyMessage(access.keyVariable!, preset?.title ?? engine.model)} ${keyAdvice}${preset ? ` ${subscriptionNote}` : ''}`);
 	}
 
-	if (hasBudget && !tariff && engine.model) {
+	if (isBudgeted && !tariff && engine.model) {
 		problems.push(missingPriceMessage(engine.model) + (isGuess ? ` That is ${preset!.title}'s usual model; --model names another.` : ''));
 	}
 

@@ -5,7 +5,7 @@ import {Sandbox} from '../sandbox/sandbox.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import {safeLine} from '../support/safe-text.js';
 
-export type PresetCheck = {name: PresetName; version?: string; problem?: string};
+type PresetCheck = {name: PresetName; version?: string; problem?: string};
 
 /** Asks each program for its version from inside a sandbox, which also shows that it can run there. */
 export async function checkPresets(names: PresetName[], setup: SandboxSetup, scratch: string): Promise<PresetCheck[]> {

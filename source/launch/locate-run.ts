@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {findRun} from '../journal/find-run.js';
-import {runsDirectory} from '../journal/layout.js';
+import {benchRootOfRun, runsDirectory} from '../journal/layout.js';
 import type {RunState} from '../results/state.js';
 import {InputError} from '../support/input-error.js';
 import {locate, type Located} from './locate-source.js';
 
-export type StoppedRun = {directory: string; state: RunState};
+type StoppedRun = {directory: string; state: RunState};
 
 /** The source to run, and the stored run to go on with, if one is named; `true` names the latest. */
 export async function locateRun(named: string | undefined, resume: string | true | undefined): Promise<{located: Located; stopped?: StoppedRun}> {
@@ -23,7 +23,7 @@ export async function locateRun(named: string | undefined, resume: string | true
 	}
 
 	// What a run has paid for, such as a dataset's memory, lies under its own root.
-	const root = path.resolve(directory, '../../..');
+	const root = benchRootOfRun(directory);
 	const isElsewhere = named === undefined && runsDirectory(root) === path.dirname(directory) && fs.realpathSync(root) !== here.root;
 	return {located: isElsewhere ? locate(root) : here, stopped: {directory, state}};
 }

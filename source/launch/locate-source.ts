@@ -23,7 +23,7 @@ export function locate(directory: string | undefined): Located {
 		entryFor: overrides => suite && !wantsDataset(overrides) ? suite.file : root,
 		async load(overrides, means) {
 			if (wantsDataset(overrides) && !configIn(root)) {
-				return (await import('../datasets/load.js')).loadDataset(root, undefined, overrides, means);
+				return (await import('../scenarios/load.js')).loadDataset(root, undefined, overrides, means);
 			}
 
 			// It boots while the source is being read.
@@ -41,9 +41,9 @@ export function locate(directory: string | undefined): Located {
 			}
 
 			const source = dataset
-				? await (await import('../datasets/load.js')).loadDataset(root, bench, overrides, means)
+				? await (await import('../scenarios/load.js')).loadDataset(root, bench, overrides, means)
 				: (await import('../bench/load.js')).loadBench(bench, overrides, means);
-			return protocol ? (await import('../study/attach.js')).withProtocol(source, bench, overrides) : source;
+			return protocol ? (await import('./attach-study.js')).withProtocol(source, bench, overrides) : source;
 		},
 	};
 }

@@ -12,7 +12,7 @@ import {openSource, sandboxVariablesOf, type OpenSource} from './open-source.js'
 import {conditionsHere, preflight} from './preflight.js';
 
 /** `sandbox` is this machine's own choice, which wins over the run's. */
-export type WorkerChoices = {sandbox?: string; secrets: Secrets};
+type WorkerChoices = {sandbox?: string; secrets: Secrets};
 
 /** Loads a run's source from its unpacked copy, and checks this machine as a local run would. */
 export async function openForWorker(notice: Notice, mirror: string, choices: WorkerChoices): Promise<ReadyBench> {

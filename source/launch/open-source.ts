@@ -1,5 +1,5 @@
 import process from 'node:process';
-import {benchEnvironment} from '../bench/locate.js';
+import type {Origin} from '../cells/plan-cells.js';
 import type {Overrides} from '../plan/plan.js';
 import {withStoredChecks} from '../reference/stored-checks.js';
 import {InputError} from '../support/input-error.js';
@@ -7,8 +7,9 @@ import {builtFile} from '../support/installation.js';
 import {findSecrets, redactText, type Secrets} from '../support/secrets.js';
 import {WorkerPool} from '../workers/pool.js';
 import {createScratch} from '../workers/scratch.js';
-import type {Origin, Source} from '../workers/source.js';
+import type {Source} from '../workers/source.js';
 import {addressesFor} from './addresses.js';
+import {benchEnvironment} from '../support/environment.js';
 import {withAbsolutePaths, type Located} from './locate-source.js';
 
 export type OpenSource = Omit<Source, 'close'> & {

@@ -4,6 +4,7 @@ import {mismatchOf, type PresetName} from '../agents/presets.js';
 import type {WorkerConditions} from '../journal/events.js';
 import {PriceBook} from '../money/price-book.js';
 import type {Overrides, Plan} from '../plan/plan.js';
+import {hasBudget} from '../plan/settings.js';
 import {isOutsider} from '../plan/subjects.js';
 import {checkGates} from '../results/gates.js';
 import type {SandboxSetup} from '../sandbox/types.js';
@@ -29,7 +30,7 @@ export type Preflight = {
 };
 
 /** With a queue, the runner needs only prices, and each worker all the rest. */
-export type Role = 'local' | 'runner' | 'worker';
+type Role = 'local' | 'runner' | 'worker';
 
 /** Everything that can be known to be wrong before a cent is spent, all found in one go. */
 export async function preflight(source: OpenSource, plan: Plan, overrides: Overrides, role: Role): Promise<Preflight> {
@@ -107,7 +108,7 @@ function priceWarnings({cells, settings}: Plan, models: ModelCheck[], overrides:
 function budgetWarnings({cells, settings: {budget, sandbox: policy}}: Plan, sandbox: SandboxSetup | undefined): string[] {
 	const isOpen = policy.network || policy.ports.length > 0 || sandbox?.kind === 'none';
 	const uncovered = cells.filter(cell => cell.agent.type === 'function' || (isOutsider(cell) && isOpen)).map(({id}) => id);
-	return uncovered.length > 0 && (budget.totalUsd ?? budget.perTrialUsd) !== undefined
+	return uncovered.length > 0 && hasBudget(budget)
 		? [`The budget covers only calls through the gateway. ${uncovered.join(', ')} can reach the network, and what it spends there with a key of its own is not covered.`]
 		: [];
 }

@@ -66,13 +66,14 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 			}
 
 			writeGenerated(source.root, {});
+			const changedInput = study?.phase === 'confirmatory' ? (await import('../study/phase.js')).watchInputs(source) : undefined;
 			const fleet = await queue?.start(warnings);
 			const executor = checkingExecutor(fleet ?? await source.start({...source, sandbox}), plan);
 			journal = await recordRun(source, {
 				plan, overrides, checked, hasQueue, resumedDirectory: stopped?.directory,
 			});
 			return new Run({
-				...journal, plan, executor, fleet, prices, secrets: source.secrets,
+				...journal, plan, executor, fleet, prices, changedInput, secrets: source.secrets,
 			});
 		};
 

@@ -1,7 +1,7 @@
 import type {Settings} from '../plan/plan.js';
 
 /** One try of one trial. `perTrial` is held against it. */
-export type Account = {spentUsd: number; reservedUsd: number; openCalls: number};
+type Account = {spentUsd: number; reservedUsd: number; openCalls: number};
 
 export type Ask = {
 	account: Account;
@@ -19,9 +19,9 @@ export type Limit = 'perTrial' | 'total';
 /** `cappedBy` is set where `cap` is below what was asked for. */
 export type Reservation = {ask: Ask; usd: number; cap: number; cappedBy?: Limit};
 
-export type Answer = {type: 'granted'; reservation: Reservation} | {type: 'refused'; limit: Limit};
+export type Ruling = {type: 'granted'; reservation: Reservation} | {type: 'refused'; limit: Limit};
 
-type Waiter = {ask: Ask; answer: (answer: Answer) => void};
+type Waiter = {ask: Ask; answer: (answer: Ruling) => void};
 
 export const newAccount = (): Account => ({spentUsd: 0, reservedUsd: 0, openCalls: 0});
 
@@ -76,7 +76,7 @@ export class Ledger {
 
 	/** First come, first served, so that a dear call is not starved by cheap ones. */
 	#serve(): void {
-		const answered: Array<[Waiter, Answer]> = [];
+		const answered: Array<[Waiter, Ruling]> = [];
 		let isQueueHeld = false;
 		this.#waiters = this.#waiters.filter(waiter => {
 			const answer = this.#size(waiter.ask);
@@ -104,7 +104,7 @@ export class Ledger {
 	}
 
 	/** Sized by the money left, not by the room left: others' reservations make a call wait, and never shorten it. */
-	#size(ask: Ask): Answer {
+	#size(ask: Ask): Ruling {
 		// `perTrial` ignores the input, whose true cost is not known yet: a guess could stop a trial that would have fitted.
 		const affordable = {
 			perTrial: tokensFor(this.#leftInTrial(ask), ask.likelyOutputUsd),

@@ -1,13 +1,14 @@
 import type {Fault, Happening} from '../journal/events.js';
 import type {TranscriptEntry} from '../journal/transcript.js';
 import type {Settings} from '../plan/plan.js';
+import {hasBudget} from '../plan/settings.js';
 import type {Activity} from '../results/feed.js';
 import {roundUsd} from '../results/spend.js';
 import {formatUsd} from '../support/format.js';
-import {TrialFault} from '../trial/fault.js';
+import {trialEnded, TrialFault} from '../trial/fault.js';
 import type {Grant, Quote, Settlement} from '../trial/link.js';
 import {
-	newAccount, type Answer, type Ask, type Ledger, type Limit, type Reservation,
+	newAccount, type Ask, type Ledger, type Limit, type Reservation, type Ruling,
 } from './ledger.js';
 import {missingPriceMessage, missingToolPriceMessage, type PriceBook} from './price-book.js';
 import {
@@ -25,7 +26,7 @@ export type Bank = {
 	durable: () => Promise<void>;
 };
 
-export type AccountHolder = {
+type AccountHolder = {
 	id: string;
 	record: (entry: TranscriptEntry) => void;
 	fail: (fault: Fault, scope?: 'cell' | 'run') => void;
@@ -35,8 +36,6 @@ export type AccountHolder = {
 type OpenCall = PricedCall & {reservation: Reservation; streamedCharacters: number; partial: string; isHandedOut?: boolean};
 
 const partialCharacters = 32_000;
-
-const trialEnded = (): TrialFault => new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'});
 
 const isFinal = ({outcome, billedUsd}: Settlement): boolean => outcome === 'counted' || outcome === 'rejected' || billedUsd !== undefined;
 
@@ -55,7 +54,7 @@ export class TrialAccount {
 		const {budget, prices} = this.bank;
 		const tariff = await prices.tariffOf(quote.engine);
 		const tool = unpricedTool(quote.serverTools, tariff);
-		if ((!tariff || tool !== undefined) && (budget.totalUsd ?? budget.perTrialUsd) !== undefined) {
+		if ((!tariff || tool !== undefined) && hasBudget(budget)) {
 			const {model} = quote.engine;
 			this.#fail({kind: 'boot', cause: 'harness', message: tariff ? missingToolPriceMessage(model, tool!) : missingPriceMessage(model)}, 'cell');
 		}
@@ -148,7 +147,7 @@ export class TrialAccount {
 		return {pending, streaming};
 	}
 
-	async #ask(priced: PricedCall, ask: Omit<Ask, 'account'>): Promise<Answer & {call: number}> {
+	async #ask(priced: PricedCall, ask: Omit<Ask, 'account'>): Promise<Ruling & {call: number}> {
 		return new Promise((resolve, reject) => {
 			const giveUp = (): void => {
 				reject(trialEnded());

@@ -3,6 +3,7 @@ import {InputError} from '../support/input-error.js';
 import {suggest} from '../support/nearest.js';
 import {fingerprintOf} from './hash.js';
 import {limits} from './limits.js';
+import {canPass} from './measures.js';
 import type {
 	Measure, Overrides, Plan, Settings,
 } from './plan.js';
@@ -35,7 +36,7 @@ function checkable(tasks: Plan['tasks'], score: Measure | undefined, {agents, mo
 	const problem = [
 		(agents ?? models ?? providers) && 'takes no --agent or --model: the tasks\' own solutions are its subject.',
 		found.length === 0 && 'needs a task with a "reference" solution, and there is none.',
-		score?.type !== 'boolean' && score?.pass === undefined && 'needs a score that can pass: make the first measure a boolean, or give it @pass.',
+		!canPass(score) && 'needs a score that can pass: make the first measure a boolean, or give it @pass.',
 	].find(Boolean);
 	if (problem) {
 		throw new InputError(`--reference ${problem}`);

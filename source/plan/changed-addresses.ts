@@ -1,5 +1,5 @@
 /** Base URLs, by their variables. */
-export type Addresses = Record<string, string>;
+type Addresses = Record<string, string>;
 
 /** The variables that name another server now. By default, all that either side sets are compared. */
 export function changedAddresses(before: Addresses, now: Addresses, names = Object.keys({...before, ...now})): Array<[name: string, before: string, now: string]> {

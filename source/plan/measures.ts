@@ -33,6 +33,8 @@ function unmetExpectation({type, range, labels}: Measure, value: unknown): strin
 	return range && (value < range[0] || value > range[1]) ? `from ${range[0]} to ${range[1]}` : undefined;
 }
 
+export const canPass = (measure: Measure | undefined): boolean => measure?.type === 'boolean' || measure?.pass !== undefined;
+
 /** `undefined` where the measure has no notion of passing, or was not observed. */
 export function passes(measure: Measure | undefined, value: Observation | undefined): boolean | undefined {
 	if (typeof value === 'boolean') {

@@ -115,6 +115,7 @@ export const overridesSchema = z.object({
 	providers: z.array(z.string()),
 	reference: z.boolean(),
 	pilot: z.boolean(),
+	confirmatory: z.boolean(),
 	limit: z.number(),
 	dataset: z.string(),
 	dataFile: z.string(),

@@ -1,8 +1,8 @@
-import type {Settings} from './plan.js';
+import type {Overrides, Settings} from './plan.js';
 import {toMilliseconds, toUsd} from './quantities.js';
 
 /** Settings as an author writes them, already checked. */
-export type WrittenSettings = Partial<Pick<Settings, 'trials' | 'concurrency' | 'prices' | 'retain'>> & {
+type WrittenSettings = Partial<Pick<Settings, 'trials' | 'concurrency' | 'prices' | 'retain'>> & {
 	timeout?: string | number;
 	budget?: {perTrial?: string | number; total?: string | number};
 	sandbox?: {network?: boolean; ports?: number[]; read?: string[]; env?: string[] | Record<string, string>};
@@ -23,3 +23,10 @@ export function settingsOf({trials = 1, concurrency = 4, timeout = '10m', budget
 		},
 	};
 }
+
+export const sandboxChoices = ['auto', 'bwrap', 'unshare', 'sandbox-exec', 'none'] as const;
+
+export const hasBudget = ({totalUsd, perTrialUsd}: Settings['budget']): boolean => (totalUsd ?? perTrialUsd) !== undefined;
+
+/** The command line has chosen some of the tasks. */
+export const choosesTasks = ({tasks, tags, limit}: Overrides): boolean => (tasks ?? tags ?? limit) !== undefined;

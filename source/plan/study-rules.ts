@@ -1,6 +1,7 @@
-import type {Fault} from '../journal/events.js';
 import type {Observation} from './measures.js';
-import type {AcceptanceRule, PlainProtocol, StopRule} from './study.js';
+import type {
+	AcceptanceRule, faultKinds, PlainProtocol, StopRule,
+} from './study.js';
 
 export const measureOfRule = (rule: AcceptanceRule): string => 'count' in rule ? rule.count : ('mean' in rule ? rule.mean : rule.difference);
 
@@ -10,7 +11,7 @@ export const baselinesOf = ({acceptance}: PlainProtocol): string[] => acceptance
 /** Does the decision rest on this measure? */
 export const isDecisive = ({metric, acceptance}: PlainProtocol, name: string): boolean => name === metric || acceptance.some(rule => measureOfRule(rule) === name);
 
-export type Sign = {measure: string; value: Observation} | {fault: Fault};
+export type Sign = {measure: string; value: Observation} | {fault: {kind: typeof faultKinds[number]}};
 
 export function stopRuleMetBy(rules: StopRule[], sign: Sign): StopRule | undefined {
 	return rules.find(({measure, is, above = Number.POSITIVE_INFINITY, below = Number.NEGATIVE_INFINITY, fault}) => 'fault' in sign

@@ -8,7 +8,7 @@ import type {Lease} from './lease.js';
 const leastSilenceMs = 2000;
 const framesAtOnce = 100;
 
-export type MailboxOptions = {redis: Redis; run: string; party: string; lease: Lease; take: (frame: Frame, bytes: number) => void};
+type MailboxOptions = {redis: Redis; run: string; party: string; lease: Lease; take: (frame: Frame, bytes: number) => void};
 
 /** One party's list on the server, and its way to the others'. It may lose frames: a `Channel` makes up for that. */
 export class Mailbox {

@@ -54,4 +54,4 @@ export type ToRunner = {type: 'status'; status: WorkerStatus} | {type: 'left'} |
 /** `abort` ends the trial, whose evidence is still wanted. After `drop` nothing is. */
 export type ForJob = {type: 'granted'} | Answer | {type: 'abort'} | {type: 'collect'; options: KeepOptions} | {type: 'drop'};
 
-export type ToWorker = {type: 'end'} | {type: 'refuse'; reason: string} | (ForJob & {job: number});
+export type ToFleetWorker = {type: 'end'} | {type: 'refuse'; reason: string} | (ForJob & {job: number});

@@ -2,14 +2,12 @@ import path from 'node:path';
 import type {Fault} from '../journal/events.js';
 import {passes, type Observation} from '../plan/measures.js';
 import type {Measure, Plan} from '../plan/plan.js';
-import type {
-	Assignment, ExecutionLink, Executor, Remains,
+import {
+	nothingLeft, type Assignment, type ExecutionLink, type Executor, type Remains, type Solution,
 } from '../runner/executor.js';
-import {brokenFault, solutionName, type Solution} from './solutions.js';
+import {brokenFault, solutionName} from './solutions.js';
 
 type Leg = {remains: Remains; observations: Map<string, Observation>; failure?: Fault; goalNote?: string};
-
-const nothingLeft: Remains = {keepEvidence: async () => undefined};
 
 /** Adds the reference check to any executor: the check itself in a reference run, and its verdicts in every other. */
 export function checkingExecutor(inner: Executor, {isReference, measures: [score]}: Plan): Executor {
@@ -96,6 +94,6 @@ async function runLeg(inner: Executor, assignment: Assignment, link: ExecutionLi
 	link.record({kind: 'note', topic: 'check', text: `Trying ${solutionName(solution)}.`});
 	const remains = await inner.execute({...assignment, solution, output: path.join(assignment.output, folder)}, legLink);
 	// Until the next leg starts it afresh: waiting for a device in between is no solution's time.
-	link.holdClock('tests', Number.POSITIVE_INFINITY);
+	link.holdClock('grading', Number.POSITIVE_INFINITY);
 	return {...leg, remains};
 }

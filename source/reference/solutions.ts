@@ -1,7 +1,5 @@
 import type {Fault} from '../journal/events.js';
-
-/** What stands in for the agent in one leg of a reference check. */
-export type Solution = 'nothing' | {wrong: number} | 'reference';
+import type {Solution} from '../runner/executor.js';
 
 export function solutionName(solution: Solution): string {
 	if (typeof solution === 'object') {

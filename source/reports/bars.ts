@@ -1,4 +1,5 @@
-import {clamp, sum, type Interval} from '../results/statistics.js';
+import type {Interval} from '../results/statistics.js';
+import {clamp, sum} from '../support/numbers.js';
 import {paint, type Paint} from './paint.js';
 
 const eighths = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];

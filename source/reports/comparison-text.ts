@@ -1,16 +1,17 @@
 import type {Measure} from '../plan/plan.js';
 import type {Comparison, MeasureComparison, SideFacts} from '../results/comparison.js';
+import type {Difference} from '../results/difference.js';
+import {cut, wrap} from '../support/fit.js';
 import {
 	formatNumber, formatPercent, formatUsd, plural,
 } from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
-import {cut, wrap} from './fit.js';
 import {paint} from './paint.js';
+import {scoreText, taskScoreText} from './score-text.js';
 import {heading, joinSections} from './sections/section.js';
 import {table, type Column} from './table.js';
-import {scoreText, taskScoreText} from './wording.js';
 
-export const mostFlippedShown = 30;
+const mostFlippedShown = 30;
 
 export function comparisonLines(comparison: Comparison, width: number): string[] {
 	const {a, b, measures, flipped} = comparison;
@@ -35,15 +36,19 @@ export function verdictText({verdict, reason}: MeasureComparison): string {
 }
 
 export function measureFacts({measure, a, b, difference, pairedTasks, droppedTasks}: MeasureComparison): string[] {
-	const interval = difference?.interval ? ` (95% interval ${difference.interval.map(end => signed(measure, end)).join(' to ')})` : '';
 	const over = `over ${plural(pairedTasks, 'task')}${droppedTasks > 0 ? `; ${droppedTasks} dropped, unscored on a side` : ''}`;
 	return [
 		`A ${scoreText(measure, a)} → B ${scoreText(measure, b)}${measure.objective === 'minimize' ? '; lower is better' : ''}`,
-		...(difference ? [`B − A: ${paint.strong(signed(measure, difference.mean))}${measure.type === 'boolean' ? ' points' : ''}${interval} ${over}`] : []),
+		...(difference ? [`B − A: ${differenceText(measure, difference)} ${over}`] : []),
 	];
 }
 
-export function signed({type}: Measure, value: number): string {
+export function differenceText(measure: Measure, {mean, interval}: Difference): string {
+	const doubt = interval ? ` (95% interval ${interval.map(end => signed(measure, end)).join(' to ')})` : '';
+	return `${paint.strong(signed(measure, mean))}${measure.type === 'boolean' ? ' points' : ''}${doubt}`;
+}
+
+function signed({type}: Measure, value: number): string {
 	return `${value < 0 ? '-' : '+'}${(type === 'boolean' ? formatPercent : formatNumber)(Math.abs(value))}`;
 }
 

@@ -1,8 +1,8 @@
 import type {FleetView, WorkerView} from '../results/feed.js';
-import {sum} from '../results/statistics.js';
+import {widthOf} from '../support/fit.js';
 import {plural} from '../support/format.js';
+import {sum} from '../support/numbers.js';
 import {safeLine} from '../support/safe-text.js';
-import {widthOf} from './fit.js';
 import {paint} from './paint.js';
 
 /** The workers and their load in one line, with as many of them by name as fit. */

@@ -3,8 +3,8 @@ import inkTable from 'ink-table';
 import {
 	createContext, useContext, type ComponentType, type ReactElement,
 } from 'react';
-import {sum} from '../results/statistics.js';
-import {fit} from './fit.js';
+import {fit} from '../support/fit.js';
+import {sum} from '../support/numbers.js';
 import {paint} from './paint.js';
 import {columnWidth, type Column} from './table.js';
 

@@ -5,9 +5,9 @@ import {formatUsd, plural} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
 import {level} from './bars.js';
 import {paint} from './paint.js';
-import {verdictMark} from './verdict/wording.js';
+import {intervalText, scoreText, valueText} from './score-text.js';
 import {table, type Column} from './table.js';
-import {intervalText, scoreText, valueText} from './wording.js';
+import {verdictMark} from './verdict/wording.js';
 
 export type HistoryRow = {run: PastRun; cell: number};
 
@@ -60,7 +60,7 @@ function noteOf({status, edition, choiceHash, tasks, phase}: PastRun, {decision}
 	].filter(Boolean).join(', ');
 }
 
-export const statusMark = (status: PastRun['status']): string => (status === 'running' ? paint.active : paint.warning)(status);
+const statusMark = (status: PastRun['status']): string => (status === 'running' ? paint.active : paint.warning)(status);
 
 export function groupTitle({bench, version, tasks, choiceHash, edition, phase}: PastRun): string {
 	const set = edition === null ? '' : paint.warning(`  ! task set ${edition}`);

@@ -10,7 +10,7 @@ import {
 import {
 	elapsedMs, ranUnsandboxed, trialAt, type RunState, type Try,
 } from '../results/state.js';
-import {sum} from '../results/statistics.js';
+import {sum} from '../support/numbers.js';
 import {studyJson} from './verdict/json.js';
 
 export type ResultJson = ReturnType<typeof resultJson>;

@@ -11,11 +11,13 @@ import {safeLine} from '../support/safe-text.js';
 import {activityText} from './activity-text.js';
 import {FleetNews} from './fleet-news.js';
 import {fleetLine} from './fleet-text.js';
+import {glyphOf} from './glyphs.js';
 import {paint} from './paint.js';
 import {sizeText} from './plan-text.js';
+import {scoreText} from './score-text.js';
 import {stopText} from './verdict/wording.js';
 import {
-	benchText, costText, glyphOf, outcomeText, scoreText, trialName,
+	benchText, costText, outcomeText, trialName,
 } from './wording.js';
 
 // Past this many lines of a kind, a log is better served by a count now and then.

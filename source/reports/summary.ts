@@ -1,15 +1,15 @@
 import {runCoverage} from '../results/cell-summary.js';
 import {testGates} from '../results/gates.js';
-import {
-	elapsedMs, mayRedo, trialsOf, type RunState,
-} from '../results/state.js';
+import {mayRedo} from '../results/refusal.js';
+import {elapsedMs, trialsOf, type RunState} from '../results/state.js';
+import {cut, wrap} from '../support/fit.js';
 import {formatClock} from '../support/format.js';
 import {safeLine} from '../support/safe-text.js';
-import {cut, wrap} from './fit.js';
 import {paint} from './paint.js';
 import {categorySection} from './sections/categories.js';
 import {coverageSection, coverageText, unscoredLines} from './sections/coverage.js';
 import {disagreementSection} from './sections/disagreements.js';
+import {gateText} from './sections/gates.js';
 import {heatGridSection} from './sections/heat-grid.js';
 import {measureSection} from './sections/measure.js';
 import {memorySection} from './sections/memory.js';
@@ -17,9 +17,9 @@ import {passRatesSection} from './sections/pass-rates.js';
 import {physicsColumns} from './sections/physics.js';
 import {scoreAgainstCostSection} from './sections/score-against-cost.js';
 import {joinSections, sideBySide} from './sections/section.js';
-import {caveats, gateText} from './sections/small-print.js';
-import {decisionParts, partLines, recordParts} from './verdict/parts.js';
+import {caveats} from './sections/small-print.js';
 import {table} from './table.js';
+import {decisionParts, partLines, recordParts} from './verdict/parts.js';
 import {benchText, statusText} from './wording.js';
 
 const narrowestSplit = 190;

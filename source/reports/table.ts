@@ -1,4 +1,4 @@
-import {cut, fit, widthOf} from './fit.js';
+import {cut, fit, widthOf} from '../support/fit.js';
 import {paint} from './paint.js';
 
 export type Column = {

@@ -14,7 +14,7 @@ export type Coverage = {
 	missing: Partial<Record<MissingReason, number>>;
 };
 
-export type CellSummary = {coverage: Coverage; measures: Record<string, MeasureSummary>};
+type CellSummary = {coverage: Coverage; measures: Record<string, MeasureSummary>};
 
 type Known = {revision: number; coverage?: Coverage; measures: Map<string, MeasureSummary>};
 
@@ -89,4 +89,11 @@ export function costPerTrial(state: RunState, cell: number): number | null {
 	const cost = costOf(state.cells[cell]!.spend);
 	const started = trialsOf(state, cell).length;
 	return cost === null || started === 0 ? null : roundUsd(cost / started);
+}
+
+/** Trials with a value for the score; in a bench without measures, those that ran to their end. */
+export function scoredCount(state: RunState, cell: number): number {
+	const [score] = state.plan.measures;
+	const {coverage, measures} = summarizeCell(state, cell);
+	return score ? measures[score.name]!.n : coverage.completed;
 }

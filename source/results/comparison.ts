@@ -9,13 +9,13 @@ import {
 import {isBroken} from './exit-code.js';
 import {valuesByTask, type MeasureSummary, type TaskValues} from './measure-summary.js';
 import {costOf} from './spend.js';
-import type {RunState} from './state.js';
+import {ranUnsandboxed, type RunState} from './state.js';
 import type {Interval} from './statistics.js';
 import {spreadOf, taskScores, type TaskScore} from './task-scores.js';
 
 export type Side = {state: RunState; cell: number};
 
-export type Verdict = {verdict: 'better' | 'worse' | 'no clear difference'; reason: string};
+type Verdict = {verdict: 'better' | 'worse' | 'no clear difference'; reason: string};
 
 /** The difference and the verdict are of b, against a. */
 export type MeasureComparison = Verdict & {
@@ -70,7 +70,7 @@ export function compareCells(a: Side, b: Side): Comparison {
 		unlikeSettings: [
 			first.settings.timeoutMs !== second.settings.timeoutMs && 'timeout',
 			first.settings.budget.perTrialUsd !== second.settings.budget.perTrialUsd && 'budget for a trial',
-			a.state.conditions.some(({sandbox}) => sandbox === 'none') !== b.state.conditions.some(({sandbox}) => sandbox === 'none') && 'sandbox',
+			ranUnsandboxed(a.state) !== ranUnsandboxed(b.state) && 'sandbox',
 			first.dataset?.user !== second.dataset?.user && 'simulated user',
 			first.dataset?.isDeterministic !== second.dataset?.isDeterministic && 'default temperature',
 		].filter(setting => setting !== false),

@@ -1,5 +1,6 @@
+import {clamp, sum} from '../support/numbers.js';
 import {
-	clamp, mean, numberInterval, squaredError, studentT, sum, z, type Interval,
+	mean, numberInterval, squaredError, studentT, z, type Interval,
 } from './statistics.js';
 
 /** The scored values of one task, on each side. */

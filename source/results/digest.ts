@@ -1,13 +1,13 @@
 import {createHash} from 'node:crypto';
 import * as z from 'zod';
 import {measureSchema} from '../plan/plan.js';
-import {summarizeCell} from './cell-summary.js';
-import {scoredCount} from './exit-code.js';
+import {choosesTasks} from '../plan/settings.js';
+import {sum} from '../support/numbers.js';
+import {scoredCount, summarizeCell} from './cell-summary.js';
 import {costOf, roundUsd} from './spend.js';
 import type {RunState} from './state.js';
-import {sum} from './statistics.js';
-import {decisionOf} from './verdict/decision.js';
 import {taskScores} from './task-scores.js';
+import {decisionOf} from './verdict/decision.js';
 
 const verdict = z.enum(['accept', 'reject', 'inconclusive']).nullable();
 const interval = z.tuple([z.number(), z.number()]).nullable();
@@ -65,7 +65,7 @@ export function headingOf({startedAt, plan: {bench, tasks, study}, conditions}: 
 		tasks: tasks.length,
 		tasksHash: hashOfSet(tasks.map(({hash}) => hash)),
 		phase: study ? (study.phase === 'pilot' ? 'pilot' : `freeze ${study.freeze?.slice(0, 8)}`) : null,
-		choiceHash: overrides.tasks ?? overrides.tags ?? overrides.limit ? hashOfSet(tasks.map(({id}) => id)) : null,
+		choiceHash: choosesTasks(overrides) ? hashOfSet(tasks.map(({id}) => id)) : null,
 	};
 }
 

@@ -1,5 +1,5 @@
 import {exitCodes} from '../support/exit-codes.js';
-import {summarizeCell, type MissingReason} from './cell-summary.js';
+import {scoredCount, summarizeCell, type MissingReason} from './cell-summary.js';
 import {checksOf, isFlagged, verdictsOf} from './checks.js';
 import {testGates} from './gates.js';
 import type {RunState} from './state.js';
@@ -38,11 +38,4 @@ export function exitCodeOf(state: RunState): number {
 export function isBroken(state: RunState, cell: number): boolean {
 	const {missing} = summarizeCell(state, cell).coverage;
 	return (state.status !== 'running' && scoredCount(state, cell) === 0) || breakages.some(reason => missing[reason]);
-}
-
-/** Trials with a value for the score; in a bench without measures, those that ran to their end. */
-export function scoredCount(state: RunState, cell: number): number {
-	const [score] = state.plan.measures;
-	const {coverage, measures} = summarizeCell(state, cell);
-	return score ? measures[score.name]!.n : coverage.completed;
 }

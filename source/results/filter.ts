@@ -2,7 +2,8 @@ import {passes} from '../plan/measures.js';
 import {trialId, type Slot} from '../plan/trial-id.js';
 import type {RunFeed} from './feed.js';
 import {flagOf} from './live.js';
-import {mayRedo, trialAt, type Trial} from './state.js';
+import {mayRedo} from './refusal.js';
+import {trialAt, type Trial} from './state.js';
 
 const states: Record<string, (trial: Trial | undefined, feed: RunFeed, now: number) => boolean> = {
 	pending: trial => !trial,

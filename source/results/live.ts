@@ -1,7 +1,7 @@
 import {trialCount} from '../plan/trial-id.js';
+import {sum} from '../support/numbers.js';
 import type {Activity, Doing, RunFeed} from './feed.js';
 import {peerKeys, type RunState, type Trial} from './state.js';
-import {sum} from './statistics.js';
 
 const loopingAfter = 4;
 const silentAfterMs = 120_000;

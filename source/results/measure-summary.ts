@@ -1,9 +1,10 @@
 import type {Observation} from '../plan/measures.js';
 import type {Measure} from '../plan/plan.js';
 import {isDecisive} from '../plan/study-rules.js';
+import {clamp} from '../support/numbers.js';
 import {trialAt, type RunState} from './state.js';
 import {
-	boundsOf, clamp, meanOfTasks, numberInterval, passRates, quantile, rateInterval, type Interval, type Sample,
+	boundsOf, meanOfTasks, numberInterval, passRates, quantile, rateInterval, type Interval, type Sample,
 } from './statistics.js';
 import {standingOfFault} from './verdict/denominator.js';
 

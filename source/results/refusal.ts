@@ -1,7 +1,7 @@
 import type {Command} from '../journal/events.js';
 import {slotOf} from '../plan/trial-id.js';
 import {
-	mayRedo, trialAt, trialsOf, type RunState,
+	trialAt, trialsOf, type RunState, type Trial,
 } from './state.js';
 import {isHeldAgainstSubject} from './verdict/denominator.js';
 
@@ -50,4 +50,9 @@ function whyNotRetry(state: RunState, id: string): string | undefined {
 	}
 
 	return state.retrying.has(id) ? `Trial ${id} is already waiting to be retried.` : undefined;
+}
+
+/** A score is never redone, nor a fault that the subject or a person caused: that would be choosing results. */
+export function mayRedo(state: RunState, {latest}: Trial): boolean {
+	return (latest.fault?.cause === 'provider' || latest.fault?.cause === 'harness') && !isHeldAgainstSubject(state, latest);
 }

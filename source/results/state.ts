@@ -5,7 +5,6 @@ import type {Observation} from '../plan/measures.js';
 import type {Plan} from '../plan/plan.js';
 import type {Slot} from '../plan/trial-id.js';
 import type {Spend} from './spend.js';
-import {isHeldAgainstSubject} from './verdict/denominator.js';
 
 /** What judges, a simulated user and memory spent: in the total, and in no subject's cost. */
 export type Asides = Partial<Record<Exclude<EventOf<'call-reserved'>['role'], 'subject'>, Spend>>;
@@ -42,7 +41,7 @@ export type CellState = {
 };
 
 /** The slowest and the dearest of some trials that ran to their end. */
-export type Peaks = {count: number; workedMs: number; usd: number};
+type Peaks = {count: number; workedMs: number; usd: number};
 
 export type OpenCall = {trial: Trial; role: EventOf<'call-reserved'>['role']; usd: number | null};
 
@@ -100,11 +99,6 @@ export function peerKeys({cells, settings: {trials}}: Plan, {cell, task}: Slot):
 /** Those that have started. */
 export const trialsOf = (state: RunState, cell: number): Trial[] => state.cells[cell]!.trials.filter(trial => trial !== undefined);
 
-/** A score is never redone, nor a fault that the subject or a person caused: that would be choosing results. */
-export function mayRedo(state: RunState, {latest}: Trial): boolean {
-	return (latest.fault?.cause === 'provider' || latest.fault?.cause === 'harness') && !isHeldAgainstSubject(state, latest);
-}
-
 export function elapsedMs(state: RunState, now: number): number {
 	return state.earlierMs + Math.max(0, (state.status === 'running' ? now : state.lastEventAt) - state.resumedAt);
 }
@@ -112,3 +106,5 @@ export function elapsedMs(state: RunState, now: number): number {
 export function ranUnsandboxed(state: RunState): boolean {
 	return state.conditions.some(({sandbox}) => sandbox === 'none');
 }
+
+export const triesOf = ({earlier, latest}: Trial): Try[] => [...earlier, latest];

@@ -1,4 +1,5 @@
 import jstat from 'jstat';
+import {clamp, sum} from '../support/numbers.js';
 
 export type Interval = [low: number, high: number];
 
@@ -6,10 +7,7 @@ export type Interval = [low: number, high: number];
 export type Sample = number[][];
 
 export const z = 1.959_964;
-
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 export const mean = (values: number[]): number => sum(values) / values.length;
-export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
 /** The 97.5th percentile. */
 export const studentT = (degreesOfFreedom: number): number => jstat.studentt.inv(0.975, degreesOfFreedom);

@@ -1,4 +1,4 @@
-import {passes, type Observation} from '../plan/measures.js';
+import {canPass, passes, type Observation} from '../plan/measures.js';
 import type {Measure} from '../plan/plan.js';
 import {valuesByTask} from './measure-summary.js';
 import type {RunState} from './state.js';
@@ -8,9 +8,8 @@ import {mean} from './statistics.js';
 export type TaskScore = {n: number; unscored: number; value: number | string | null; passed: number | null};
 
 export function taskScores(state: RunState, cell: number, measure: Measure): TaskScore[] {
-	const canPass = measure.type === 'boolean' || measure.pass !== undefined;
 	return valuesByTask(state, cell, measure).map(({values, unscored}) => ({
-		n: values.length, unscored, value: values.length === 0 ? null : typicalOf(measure, values), passed: canPass ? values.filter(value => passes(measure, value)).length : null,
+		n: values.length, unscored, value: values.length === 0 ? null : typicalOf(measure, values), passed: canPass(measure) ? values.filter(value => passes(measure, value)).length : null,
 	}));
 }
 

@@ -1,6 +1,8 @@
+import type {HoldReason} from '../trial/link.js';
+
 /** A trial's time limit. It stands still while the trial waits on something that is not the subject's doing. */
 export class TrialClock {
-	readonly #holds = new Map<string, Array<NodeJS.Timeout | undefined>>();
+	readonly #holds = new Map<HoldReason, Array<NodeJS.Timeout | undefined>>();
 	#leftMs: number;
 	#runningSince: number | undefined;
 	#timer: NodeJS.Timeout | undefined;
@@ -37,7 +39,7 @@ export class TrialClock {
 	}
 
 	/** With `longestMs`, a holder that hangs cannot stop the clock for ever. */
-	hold(reason: string, longestMs?: number): void {
+	hold(reason: HoldReason, longestMs?: number): void {
 		const expiry = longestMs === undefined
 			? undefined
 			: setTimeout(() => {
@@ -47,7 +49,7 @@ export class TrialClock {
 		this.#update();
 	}
 
-	release(reason: string): void {
+	release(reason: HoldReason): void {
 		clearTimeout(this.#holds.get(reason)?.shift());
 		if (this.#holds.get(reason)?.length === 0) {
 			this.#holds.delete(reason);
@@ -89,7 +91,7 @@ export class TrialClock {
 		clearTimeout(this.#timer);
 		this.#leftMs -= now - (this.#runningSince ?? now);
 		this.#waitedMs += now - (this.#waitingSince ?? now);
-		this.#waitingSince = [...this.#holds.keys()].some(reason => reason !== 'tests') ? now : undefined;
+		this.#waitingSince = [...this.#holds.keys()].some(reason => reason !== 'grading') ? now : undefined;
 		this.#runningSince = this.#isStarted && this.#holds.size === 0 ? now : undefined;
 		if (this.#runningSince !== undefined && this.#leftAtLastWordMs === undefined) {
 			this.#timer = setTimeout(this.onTimeout, Math.max(0, this.#leftMs));

@@ -4,7 +4,11 @@ import {abortedByHand, type RunState} from '../results/state.js';
 export type Ending = Pick<EventOf<'run-ended'>, 'status' | 'reason'>;
 
 /** How a run ends that nothing has halted, once it has no trial left to start. */
-export function endingOf({budgetSpent, cells}: RunState): Ending {
+export function endingOf({budgetSpent, cells}: RunState, changedInput?: string): Ending {
+	if (changedInput !== undefined) {
+		return {status: 'stopped', reason: `a frozen input changed while it ran: ${changedInput}`};
+	}
+
 	if (budgetSpent) {
 		return {status: 'stopped', reason: 'its budget is spent'};
 	}

@@ -1,6 +1,5 @@
 import type {Evidence, Fault, Happening} from '../journal/events.js';
 import type {Cell, Task} from '../plan/plan.js';
-import type {Solution} from '../reference/solutions.js';
 import type {FleetView, RunFeed} from '../results/feed.js';
 import type {TrialLink} from '../trial/link.js';
 import type {TrialClock} from './clock.js';
@@ -33,6 +32,8 @@ export type Remains = {
 	keepEvidence: (options: {retain: boolean; hasFinishedSetup: boolean}) => Promise<Evidence | undefined>;
 };
 
+export const nothingLeft: Remains = {keepEvidence: async () => undefined};
+
 /** Runs trials somewhere. This is all that the runner knows of where tasks come from. */
 export type Executor = {
 	/** Resolves when the trial has ended or, soon after the link's signal, when all of its processes are dead. */
@@ -48,3 +49,6 @@ export type Fleet = {
 	readonly view: FleetView;
 	join: (host: FleetHost) => void;
 };
+
+/** What stands in for the agent in one leg of a reference check. */
+export type Solution = 'nothing' | {wrong: number} | 'reference';

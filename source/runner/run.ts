@@ -8,22 +8,22 @@ import {passes} from '../plan/measures.js';
 import type {Plan} from '../plan/plan.js';
 import {stopRuleMetBy, type Sign} from '../plan/study-rules.js';
 import {trialId, type Slot} from '../plan/trial-id.js';
+import {Audience} from '../results/audience.js';
 import type {Activity, FleetView, RunFeed} from '../results/feed.js';
 import {reduce} from '../results/reducer.js';
 import {refusalOf} from '../results/refusal.js';
 import {
 	abortedByHand, trialAt, type RunState, type Try,
 } from '../results/state.js';
+import {removeTree} from '../support/disk.js';
 import {messageOf} from '../support/input-error.js';
 import type {Secrets} from '../support/secrets.js';
-import {removeTree} from '../workspace/tree.js';
-import {Audience} from './audience.js';
 import {endingOf, type Ending} from './ending.js';
 import type {Executor, Fleet} from './executor.js';
 import {RunningTrial} from './running-trial.js';
 import {Schedule} from './schedule.js';
 
-export type RunOptions = {
+type RunOptions = {
 	directory: string;
 	/** Up to and including the event that starts or resumes the run. */
 	state: RunState;
@@ -32,6 +32,8 @@ export type RunOptions = {
 	journal: JournalWriter;
 	executor: Executor;
 	fleet?: Fleet;
+	/** Asked at the end, where the run's inputs are frozen. */
+	changedInput?: () => string | undefined;
 	prices: PriceBook;
 	secrets: Secrets;
 };
@@ -171,7 +173,7 @@ export class Run implements RunFeed {
 		}
 
 		if (this.#busySlots === 0 && !this.#upcoming()) {
-			this.#emit({type: 'run-ended', ...this.#halt ?? endingOf(state)});
+			this.#emit({type: 'run-ended', ...this.#halt ?? endingOf(state, this.options.changedInput?.())});
 			this.#finish();
 		}
 	}

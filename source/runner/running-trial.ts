@@ -9,14 +9,14 @@ import {clip} from '../support/clip.js';
 import {formatDuration} from '../support/format.js';
 import {redact, redactText, type Secrets} from '../support/secrets.js';
 import type {
-	FaultScope, Grant, Quote, Settlement, Stage,
+	FaultScope, Grant, HoldReason, Quote, Settlement, Stage,
 } from '../trial/link.js';
 import {faultAt} from '../trial/stages.js';
 import {toolCallText} from '../trial/tool-call-text.js';
 import {TrialClock} from './clock.js';
 import type {Assignment, ExecutionLink} from './executor.js';
 
-export type Dispatcher = {
+type Dispatcher = {
 	directory: string;
 	bank: Bank;
 	secrets: Secrets;
@@ -129,13 +129,13 @@ export class RunningTrial implements ExecutionLink {
 		this.#notes = {...this.#notes, ...redact(notes, this.host.secrets)};
 	}
 
-	holdClock(reason: string, milliseconds: number): void {
+	holdClock(reason: HoldReason, milliseconds: number): void {
 		if (!this.#hasEnded) {
 			this.clock.hold(reason, milliseconds);
 		}
 	}
 
-	releaseClock(reason: string): void {
+	releaseClock(reason: HoldReason): void {
 		this.clock.release(reason);
 	}
 

@@ -1,7 +1,8 @@
 import {
 	slotOf, slotsInOrder, trialId, type Slot,
 } from '../plan/trial-id.js';
-import {mayRedo, trialAt, type RunState} from '../results/state.js';
+import {mayRedo} from '../results/refusal.js';
+import {trialAt, type RunState} from '../results/state.js';
 
 /** The trials that are still owed, in the order that they start. Each is judged only when its turn comes. */
 export function * owedTrials(state: RunState): Generator<Slot, void> {

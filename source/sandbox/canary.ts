@@ -5,7 +5,7 @@ import path from 'node:path';
 import process from 'node:process';
 import {shellWord} from '../support/paths.js';
 import type {Secrecy} from './describe-setup.js';
-import {portOf} from './relay.js';
+import {portOf} from './ports.js';
 import {hasNamespaces, Sandbox} from './sandbox.js';
 import type {SandboxSetup} from './types.js';
 

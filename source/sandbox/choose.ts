@@ -6,7 +6,7 @@ import {proveSandbox} from './canary.js';
 import {describeSetup, type Secrecy} from './describe-setup.js';
 import type {SandboxKind, SandboxSetup} from './types.js';
 
-export type SandboxRequest = {
+type SandboxRequest = {
 	requested: string;
 	/** False where no subject can act on its own, as with Mock. */
 	isRequired: boolean;

@@ -3,7 +3,8 @@ import path from 'node:path';
 import process from 'node:process';
 import {setTimeout as delay} from 'node:timers/promises';
 import {limits} from '../plan/limits.js';
-import {isListening, relay} from './relay.js';
+import {isListening} from './ports.js';
+import {relay} from './relay.js';
 import {runCommand} from './run-command.js';
 import type {Endpoint} from './types.js';
 

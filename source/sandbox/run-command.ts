@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import process from 'node:process';
 import type {Readable} from 'node:stream';
-import type {ExecResult, RunOptions} from './types.js';
+import type {ExecResult, ShellOptions} from './types.js';
 
 const bash = ['/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'].find(file => fs.existsSync(file));
 // How long output may trail the shell's exit, when a background process keeps the pipe open.
 const trailingOutputMs = 150;
 
 /** Runs a shell command to its exit, in bounded memory. What it left in the background goes on. */
-export async function runCommand(command: string, options: RunOptions): Promise<ExecResult> {
+export async function runCommand(command: string, options: ShellOptions): Promise<ExecResult> {
 	const [file, ...arguments_] = shellFor(command, options.merge);
 	const child = spawn(file!, arguments_, {cwd: options.cwd, env: {...process.env, ...options.env}, detached: true});
 	const stdout = keepEnds(child.stdout, options.outputBytes);

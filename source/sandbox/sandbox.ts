@@ -10,7 +10,7 @@ import {launchBubblewrap} from './bubblewrap.js';
 import type {Operations} from './operations.js';
 import {launchSeatbelt} from './seatbelt.js';
 import type {
-	Enclosure, Endpoint, ExecResult, Launcher, Mount, RunOptions, SandboxKind, SandboxSetup,
+	Enclosure, Endpoint, ExecResult, Launcher, Mount, ShellOptions, SandboxKind, SandboxSetup,
 } from './types.js';
 import {launchUnshare} from './unshare.js';
 
@@ -73,7 +73,7 @@ export class Sandbox {
 		this.#exited = this.#watch();
 	}
 
-	async exec(command: string, options: RunOptions): Promise<ExecResult> {
+	async exec(command: string, options: ShellOptions): Promise<ExecResult> {
 		try {
 			return await this.#ask('exec', command, options);
 		} catch (error) {

@@ -31,7 +31,7 @@ export type Launcher = (setup: SandboxSetup, enclosure: Enclosure) => string[];
 
 export type ExecResult = {exitCode: number; stdout: string; stderr: string; timedOut: boolean};
 
-export type RunOptions = {
+export type ShellOptions = {
 	cwd?: string;
 	env?: Record<string, string>;
 	input?: string;

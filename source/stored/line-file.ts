@@ -4,7 +4,7 @@ const blockBytes = 16 * 1024;
 const longestLineBytes = 8 * 1024 * 1024;
 
 /** `text` is absent where the line is too long to hold. */
-export type Line = {text: string | undefined; next: number};
+type Line = {text: string | undefined; next: number};
 
 /** Lines by their byte offset, in either direction and with no index, so that a file of any size opens at once. */
 export class LineFile {

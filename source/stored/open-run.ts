@@ -7,7 +7,7 @@ import type {RunState} from '../results/state.js';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 
-export type Replay = {state: RunState; wholeBytes: number};
+type Replay = {state: RunState; wholeBytes: number};
 
 export function replay(runDirectory: string): Replay {
 	const reader = new JournalReader(runDirectory);

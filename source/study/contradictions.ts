@@ -1,21 +1,22 @@
-import {objectOf} from '../engines/protocols/protocol.js';
-import {observationProblem} from '../plan/measures.js';
+import {objectOf} from '../engines/protocols/wire-json.js';
+import {canPass, observationProblem} from '../plan/measures.js';
 import type {Measure, Task} from '../plan/plan.js';
 import {baselinesOf, measureOfRule} from '../plan/study-rules.js';
 import type {AcceptanceRule, PlainProtocol, StopRule} from '../plan/study.js';
 import {rateDifference} from '../results/difference.js';
 import {rangeOf} from '../results/measure-summary.js';
-import {rateInterval, sum, type Interval} from '../results/statistics.js';
+import {rateInterval, type Interval} from '../results/statistics.js';
 import {plural} from '../support/format.js';
 import {suggest} from '../support/nearest.js';
+import {sum} from '../support/numbers.js';
 import type {ConfigPath} from '../support/validation.js';
 
 type IntervalRule = Exclude<AcceptanceRule, {count: string}>;
 
-export type Contradiction = [at: ConfigPath, message: string];
+type Contradiction = [at: ConfigPath, message: string];
 
 /** What the protocol is held against. Tasks and cells are absent where the command line has changed them. */
-export type StudyParts = {measures: Measure[]; tasks?: Array<Pick<Task, 'id' | 'tags'>>; cells?: string[]; isDataset: boolean};
+type StudyParts = {measures: Measure[]; tasks?: Array<Pick<Task, 'id' | 'tags'>>; cells?: string[]; isDataset: boolean};
 
 /** Where a well-formed protocol disagrees with its bench, or with itself. */
 export function contradictionsIn(protocol: PlainProtocol, parts: StudyParts): Contradiction[] {
@@ -24,7 +25,7 @@ export function contradictionsIn(protocol: PlainProtocol, parts: StudyParts): Co
 	const [score] = measures;
 	const found: Array<[ConfigPath, string | false | undefined]> = [
 		[['metric'], unknownMeasure(metric, measures) ?? (score!.name !== metric && `the primary metric must be the score, the first measure: "${score!.name}". Move "${metric}" to the top.`)],
-		[['metric'], score?.name === metric && score.type !== 'boolean' && score.pass === undefined && `"${metric}" cannot pass or fail. Make it a boolean, or give it @pass.`],
+		[['metric'], score?.name === metric && !canPass(score) && `"${metric}" cannot pass or fail. Make it a boolean, or give it @pass.`],
 		...sampleProblems(protocol, parts).map((problem): [ConfigPath, string] => [['sample'], problem]),
 		[['faultClass'], !failureClasses.includes(faultClass) && `"${faultClass}" is not one of the failure classes. ${suggest(faultClass, failureClasses)}`],
 		[['evidence'], isDataset && evidence && 'a dataset\'s trials leave their answers as their record, so it takes no schema.'],
@@ -46,7 +47,7 @@ function unknownMeasure(name: string, measures: Measure[]): string | undefined {
 	return names.includes(name) ? undefined : `"${name}" is not a measure of this bench. ${suggest(name, names)}`;
 }
 
-export const sampleSize = ({classes, tasks}: PlainProtocol['sample']): number => tasks ?? sum(Object.values(classes!));
+const sampleSize = ({classes, tasks}: PlainProtocol['sample']): number => tasks ?? sum(Object.values(classes!));
 
 function sampleProblems({sample}: PlainProtocol, {tasks}: StudyParts): string[] {
 	if (!tasks || !sample.classes) {

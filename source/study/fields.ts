@@ -1,5 +1,5 @@
-import {objectOf} from '../engines/protocols/protocol.js';
-import {sum} from '../results/statistics.js';
+import {objectOf} from '../engines/protocols/wire-json.js';
+import {sum} from '../support/numbers.js';
 
 export const redacted = '[redacted]';
 

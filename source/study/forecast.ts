@@ -3,9 +3,10 @@ import {runsDirectory} from '../journal/layout.js';
 import type {Plan} from '../plan/plan.js';
 import {costOf} from '../results/spend.js';
 import {trialsOf, type RunState} from '../results/state.js';
-import {mean, sum} from '../results/statistics.js';
+import {mean} from '../results/statistics.js';
 import {openBeginning, openRun} from '../stored/open-run.js';
 import {formatClock, formatUsd, plural} from '../support/format.js';
+import {sum} from '../support/numbers.js';
 
 type Means = {usd: number | null; milliseconds: number; tasks: number};
 

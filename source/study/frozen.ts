@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import {objectOf} from '../engines/protocols/protocol.js';
+import {objectOf} from '../engines/protocols/wire-json.js';
 import {differences} from '../plan/differences.js';
 import {hashOf} from '../plan/hash.js';
 import {measureSchema} from '../plan/plan.js';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import parseJson from 'parse-json';
 import {globSync} from 'tinyglobby';
-import {objectOf} from '../engines/protocols/protocol.js';
+import {objectOf} from '../engines/protocols/wire-json.js';
 import {hashOf} from '../plan/hash.js';
 import {readText} from '../support/read-text.js';
 import {digestOf, entryAt} from '../workspace/tree.js';

@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {benchRootOf} from '../bench/locate.js';
-import {runsDirectory} from '../journal/layout.js';
+import {benchRootOfRun, runsDirectory} from '../journal/layout.js';
 import {listed} from '../plan/differences.js';
 import type {Overrides} from '../plan/plan.js';
 import type {Study} from '../plan/study.js';
 import type {RunState} from '../results/state.js';
 import {spelled} from '../support/format.js';
-import {InputError} from '../support/input-error.js';
+import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import {changesSince, frozenOf, type StudySource} from './frozen.js';
 import {
@@ -16,7 +15,7 @@ import {
 import {runsOfStudy} from './run-log.js';
 
 /** These say where and how fast it runs, and not what. */
-const allowedWhenFrozen = new Set(['concurrency', 'sandbox', 'memoryUrl', 'pilot']);
+const allowedWhenFrozen = new Set(['concurrency', 'sandbox', 'memoryUrl', 'pilot', 'confirmatory']);
 
 const flagNames: Record<string, string> = {
 	tasks: '--task',
@@ -46,6 +45,10 @@ export function studyOfRun(source: StudySource, overrides: Overrides, resumed: R
 
 	if (before?.phase === 'confirmatory' && (before.freeze !== lock?.freezes.at(-1)!.hash || overrides.pilot)) {
 		throw new InputError(`Run ${resumed!.id} is confirmatory, and ${overrides.pilot ? 'cannot become a pilot' : 'its freeze is no longer in force'}. Start a new run.`);
+	}
+
+	if (overrides.confirmatory && before?.phase === 'pilot') {
+		throw new InputError(`Run ${resumed!.id} is a pilot, and cannot become confirmatory. Start a new run.`);
 	}
 
 	if (lock && !plan.study) {
@@ -82,6 +85,18 @@ function refuseChanges({frozen}: Lock, source: StudySource, overrides: Overrides
 	}
 }
 
+/** Tests read their data as they go, so the inputs are looked at again when the run ends. Gives what has changed by then. */
+export function watchInputs(source: StudySource): () => string | undefined {
+	const {frozen} = readLock(source.root)!;
+	return () => {
+		try {
+			return changesSince(frozen, frozenOf(source, frozen))[0];
+		} catch (error) {
+			return messageOf(error);
+		}
+	};
+}
+
 /** A fixture counts byte for byte, and git may have converted it on the way. */
 function lineEndingHint(root: string, changes: string[]): string {
 	const [, file] = changes.map(line => /^file "((?:fixtures|workspace)\/.*)" changed$/.exec(line)).find(Boolean) ?? [];
@@ -90,11 +105,11 @@ function lineEndingHint(root: string, changes: string[]): string {
 }
 
 /** A report also lists what came after its run, where the study's folder is at hand. */
-export function withLaterHistory(study: Study, id: string, runDirectory: string): Study {
-	const home = path.resolve(runDirectory, '../../..');
+export function withLaterHistory(study: Study, id: string, runDirectory: string, benchHere: string): Study {
+	const home = benchRootOfRun(runDirectory);
 	const isAtHome = path.dirname(runDirectory) === runsDirectory(home);
 	// A run that was downloaded from CI belongs to this folder's study, if it was made under one of its freezes.
-	const root = isAtHome ? home : benchRootOf(undefined);
+	const root = isAtHome ? home : benchHere;
 	const freezes = study.freeze === undefined ? [] : readLock(root)?.freezes ?? [];
 	if (study.freeze === undefined || !(isAtHome || freezes.some(({hash}) => hash === study.freeze))) {
 		return study;

@@ -1,4 +1,4 @@
-import {objectOf} from '../engines/protocols/protocol.js';
+import {objectOf} from '../engines/protocols/wire-json.js';
 import type {Secrets} from '../support/secrets.js';
 
 export type Finding = {kind: string; isSecret: boolean; field: string; hint?: string};

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {benchEnvironment} from '../bench/locate.js';
+import {benchEnvironment} from '../support/environment.js';
 import {hashOf} from '../plan/hash.js';
 import {readText} from '../support/read-text.js';
 import {findSecrets} from '../support/secrets.js';

@@ -1,5 +1,7 @@
 import process from 'node:process';
 
+export const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
 /** Does something before and after the stop that Ctrl-Z asks for. `stop` returns once the job is continued. */
 export function aroundSuspension(wrap: (stop: () => void) => void): () => void {
 	function listener(): void {

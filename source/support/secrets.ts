@@ -34,9 +34,11 @@ export function redactText(text: string, secrets: Secrets): string {
 	return text;
 }
 
+/** In Latin-1 each byte is one character, so any file can be treated as text. */
+export const inLatin1 = (secrets: Secrets): Secrets => secrets.map(({name, value}) => ({name, value: Buffer.from(value).toString('latin1')}));
+
 export function redactBytes(bytes: Buffer, secrets: Secrets): Buffer {
-	const asBytes = secrets.map(({name, value}) => ({name, value: Buffer.from(value).toString('latin1')}));
-	return secrets.some(({value}) => bytes.includes(value)) ? Buffer.from(redactText(bytes.toString('latin1'), asBytes), 'latin1') : bytes;
+	return secrets.some(({value}) => bytes.includes(value)) ? Buffer.from(redactText(bytes.toString('latin1'), inLatin1(secrets)), 'latin1') : bytes;
 }
 
 /** Plain data with the secrets taken out of every string. */

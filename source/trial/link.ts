@@ -9,6 +9,9 @@ import type {Doing} from '../results/feed.js';
 /** How far a trial has come, which decides whose fault a failure is. */
 export type Stage = 'setup' | 'test' | 'acted';
 
+/** Why a trial's clock stands still. Only `grading` is work, and not a wait. */
+export type HoldReason = 'grading' | 'retry' | 'budget' | 'drain' | 'memory' | 'worker' | 'suspended';
+
 /** Who else a fault would befall: the task's other attempts in this cell, the whole cell, or the run. */
 export type FaultScope = 'task' | 'cell' | 'run';
 
@@ -63,8 +66,8 @@ export type TrialLink = {
 	attached: (attachment: Attachment) => void;
 	noted: (notes: Notes) => void;
 	/** Stops the trial's clock for time that is not the subject's, until released and for no longer than this. */
-	holdClock: (reason: string, milliseconds: number) => void;
-	releaseClock: (reason: string) => void;
+	holdClock: (reason: HoldReason, milliseconds: number) => void;
+	releaseClock: (reason: HoldReason) => void;
 	/** Ends the trial now, so that no `catch` in the author's code can turn a fault into a score. */
 	fail: (fault: Fault, scope?: Exclude<FaultScope, 'run'>) => void;
 	/** Both reject with a `TrialFault` when the money has run out. */

@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type {CellJob} from '../cells/plan-cells.js';
 import type {Evidence, Fault} from '../journal/events.js';
 import type {Measure} from '../plan/plan.js';
-import type {Assignment, ExecutionLink, Executor} from '../runner/executor.js';
+import {
+	nothingLeft, type Assignment, type ExecutionLink, type Executor,
+} from '../runner/executor.js';
 import type {EvidenceRequest} from '../workspace/keep-evidence.js';
 import type {Runtime} from './source.js';
-import type {CellJob, TrialJob} from './trial-host.js';
+import type {TrialJob} from './trial-host.js';
 import {WorkerDied} from './worker-process.js';
 
-export type WorkerJobs = {
+type WorkerJobs = {
 	measures: Measure[];
 	/** What a worker is to do for one trial. `template` is what its workspace starts as. */
 	jobFor: (assignment: Assignment) => {name: string; input: object; template?: string};
@@ -30,7 +33,7 @@ export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, po
 			if (known && !known.attempts.has(attempt)) {
 				known.attempts.add(attempt);
 				link.fail(known.fault);
-				return {keepEvidence: async () => undefined};
+				return nothingLeft;
 			}
 
 			broken.delete(pair);

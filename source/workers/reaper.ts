@@ -1,8 +1,8 @@
 // The entry that clears up after a runner that died without doing so.
 import process from 'node:process';
 import {liveRuns} from '../control/live-runs.js';
+import {removeTree} from '../support/disk.js';
 import {killMarked} from '../support/marked-processes.js';
-import {removeTree} from '../workspace/tree.js';
 
 const [mark, directory] = process.argv.slice(2);
 if (mark && directory) {

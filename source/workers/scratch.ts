@@ -4,13 +4,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
+import {removeTree} from '../support/disk.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {builtFile} from '../support/installation.js';
 import {newMark} from '../support/marked-processes.js';
-import {removeTree} from '../workspace/tree.js';
 
 /** A command's temporary folder, and the mark that all of its processes bear. */
-export type Scratch = {directory: string; mark: string; close: () => void};
+type Scratch = {directory: string; mark: string; close: () => void};
 
 /**
 Also posts a guard: a shell that waits on a pipe from this process. However this process dies, the pipe closes, and the

@@ -4,7 +4,7 @@ import type {TrialLink} from '../trial/link.js';
 import type {FromWorker, JobResult, ToWorker} from './messages.js';
 import {remoteLink} from './remote-link.js';
 
-export type Job<Input = never> = (input: Input, link: TrialLink) => Promise<JobResult>;
+type Job<Input = never> = (input: Input, link: TrialLink) => Promise<JobResult>;
 
 /** A worker's main loop: one job at a time. */
 export function serveJobs(jobs: Record<string, Job>): void {

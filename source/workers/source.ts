@@ -1,11 +1,9 @@
+import type {Origin} from '../cells/plan-cells.js';
 import type {EngineSpec, Plan} from '../plan/plan.js';
 import type {Executor} from '../runner/executor.js';
 import type {SandboxSetup} from '../sandbox/types.js';
 import type {Secrets} from '../support/secrets.js';
 import type {WorkerPool} from './pool.js';
-
-/** Of a bench from another machine: the folder that stands for that machine's root, and where in it the command was typed. */
-export type Origin = {mirror: string; typedIn: string};
 
 /** What a source is given to be read with. */
 export type Means = {pool: WorkerPool; scratch: string; environment: NodeJS.ProcessEnv; origin?: Origin};

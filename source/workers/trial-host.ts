@@ -1,7 +1,7 @@
 import process from 'node:process';
 import {stripVTControlCharacters} from 'node:util';
-import type {AgentScope, CommandFiles} from '../agents/scope.js';
-import type {Subjects} from '../cells/matrix.js';
+import type {AgentScope} from '../agents/scope.js';
+import type {CellJob} from '../cells/plan-cells.js';
 import {Meter} from '../engines/meter.js';
 import type {TrialScope} from '../engines/scope.js';
 import type {Fault} from '../journal/events.js';
@@ -18,8 +18,6 @@ import type {WorldPlace} from '../workspace/layout.js';
 import type {JobResult} from './messages.js';
 import {listenForStrays} from './stray-output.js';
 
-export type CellJob = {subjects: Subjects; picks: number[]; commandFiles?: CommandFiles};
-
 /** What every trial's job has, whatever its source. */
 export type TrialJob = CellJob & Omit<Assignment, 'task' | 'cell'> & {
 	root: string;
@@ -33,7 +31,7 @@ export type TrialJob = CellJob & Omit<Assignment, 'task' | 'cell'> & {
 };
 
 /** Puts an error of a source's own code into words. */
-export type Explain = (error: unknown) => Pick<Fault, 'kind' | 'message'>;
+type Explain = (error: unknown) => Pick<Fault, 'kind' | 'message'>;
 
 const startingEnvironment = {...process.env};
 

@@ -1,6 +1,7 @@
 import type {Fault} from '../journal/events.js';
 import {limits} from '../plan/limits.js';
-import {bytesIn, readTree, roomAt} from './tree.js';
+import {roomAt} from '../support/disk.js';
+import {bytesIn, readTree} from './tree.js';
 
 // A write can fail while a few blocks are still free.
 const leastFreeBytes = 256 * 1024;

@@ -1,18 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {hasNamespaces} from '../sandbox/sandbox.js';
+import {removeTree} from '../support/disk.js';
 import {TrialFault} from '../trial/fault.js';
 import {failedToStart, graderProblem} from './broken-grader.js';
 import {findChanges} from './changes.js';
 import {assembleGrader, type Grader, type Hidden} from './grading-tree.js';
 import {baselineOf} from './layout.js';
 import {
-	digestOf, entryAt, overlay, readTree, removeTree, writeTree, type Tree,
+	digestOf, entryAt, overlay, readTree, writeTree, type Tree,
 } from './tree.js';
 import type {TestRun} from './types.js';
 import type {World} from './world.js';
 
-export type Grading = {command: string; protect?: string[]; hidden?: Hidden; timeoutMs: number};
+type Grading = {command: string; protect?: string[]; hidden?: Hidden; timeoutMs: number};
 
 /** Runs the author's tests on the agent's code. Throws a fault where they cannot start, whatever that code is. */
 export async function grade(grading: Grading, world: World): Promise<{run: TestRun; notes: string[]}> {

@@ -2,14 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type {Evidence} from '../journal/events.js';
 import {limits} from '../plan/limits.js';
+import {removeTree} from '../support/disk.js';
 import {messageOf} from '../support/input-error.js';
 import {redactText, type Secrets} from '../support/secrets.js';
 import {findChanges} from './changes.js';
 import {baselineOf, workspaceOf, type WorldPlace} from './layout.js';
 import {createPatch} from './patch.js';
-import {
-	bytesIn, readTree, removeTree, writeTree,
-} from './tree.js';
+import {bytesIn, readTree, writeTree} from './tree.js';
 
 export type EvidenceRequest = WorldPlace & {output: string; retain: boolean; hasFinishedSetup: boolean; secrets: Secrets};
 

@@ -8,7 +8,7 @@ import type {Change} from './changes.js';
 import {isExecutable, openPlainly, type Entry} from './tree.js';
 
 /** `leftOut` are the paths that it cannot rebuild. */
-export type Patch = {text: string; leftOut: string[]};
+type Patch = {text: string; leftOut: string[]};
 
 type Side = {mode: string; content: Buffer};
 

@@ -1,5 +1,5 @@
 import {setTimeout as delay} from 'node:timers/promises';
-import {freePort, isListening, portOf} from '../sandbox/relay.js';
+import {freePort, isListening, portOf} from '../sandbox/ports.js';
 import type {Sandbox} from '../sandbox/sandbox.js';
 import type {ExecResult, Mount} from '../sandbox/types.js';
 import {formatDuration} from '../support/format.js';
@@ -8,7 +8,7 @@ import type {Sandboxes} from './sandboxes.js';
 import type {Service, ServiceOptions} from './types.js';
 
 /** `network` gives it the host's, whatever the other sandboxes have. */
-export type ServicePlace = {name: string; sandboxes: Sandboxes; mounts: Mount[]; cwd?: string; network?: boolean; onExit?: (result: ExecResult) => void};
+type ServicePlace = {name: string; sandboxes: Sandboxes; mounts: Mount[]; cwd?: string; network?: boolean; onExit?: (result: ExecResult) => void};
 
 const pollMs = 20;
 const urlOf = (port: number): string => `http://127.0.0.1:${port}`;

@@ -6,8 +6,6 @@ import type {Tree} from './tree.js';
 
 const runsPackageScript = /\b(?:npm|pnpm|yarn)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+([\w:.-]+)|(?:test|t)\b)/g;
 
-export const scriptExtension = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl)$/;
-
 /** Named like a test or its runner. A command may also name the code under test, which must stay as the agent left it. */
 export const isNamedLikeGrader = (file: string): boolean => /(?:^|[/_.-]|run)(?:tests?|specs?)(?:$|[/_.-])|(?:^|\/)(?:checks?|grader?|verify|expected)(?:$|[/_.-])/i.test(file);
 

@@ -1,7 +1,7 @@
-import {spawnSync} from 'node:child_process';
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import {roomAt} from '../support/disk.js';
 
 /** `other` is what can be neither read nor copied: a pipe, a socket, a locked folder, a name that is not UTF-8. */
 export type Entry = {kind: 'file' | 'directory' | 'symlink' | 'other'; file: string; size: number; mode: number; modifiedMs: number};
@@ -71,18 +71,6 @@ export const isExecutable = ({kind, mode}: Entry): boolean => kind === 'file' &&
 
 export const bytesIn = (tree: Tree): number => [...tree.values()].reduce((total, {kind, size}) => total + (kind === 'file' ? size : 0), 0);
 
-/** In bytes. A file system that does not say, or has no size, is taken to have room. */
-export function roomAt(folder: string): {free: number; used: number} {
-	try {
-		const {bsize, blocks, bfree, bavail} = fs.statfsSync(folder);
-		if (blocks > 0) {
-			return {free: bavail * bsize, used: (blocks - bfree) * bsize};
-		}
-	} catch {}
-
-	return {free: Number.POSITIVE_INFINITY, used: 0};
-}
-
 /** Symlinks are copied as they read, so that a relative one stays inside the copy. Times are kept, for `make`. */
 export function writeTree(tree: Tree, destination: string): void {
 	const made = new Set<string>();
@@ -124,15 +112,6 @@ function parentsOf(file: string): string[] {
 
 export function copyTree(source: string | undefined, destination: string): void {
 	writeTree(readTree(source), destination);
-}
-
-export function removeTree(root: string): void {
-	try {
-		fs.rmSync(root, {recursive: true, force: true, maxRetries: 2});
-	} catch {
-		// Read-only folders, as Go's module cache has, or paths too long for Node.
-		spawnSync('/bin/sh', ['-c', 'chmod -R u+rwx -- "$0"; rm -rf -- "$0"', root]);
-	}
 }
 
 /** Opens a file that may have been swapped for a symlink or a pipe since it was listed. */

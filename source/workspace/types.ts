@@ -1,3 +1,5 @@
+import type {ExecResult} from '../sandbox/types.js';
+
 export type ExecOptions = {
 	/** Relative to the workspace. */
 	cwd?: string;
@@ -8,8 +10,6 @@ export type ExecOptions = {
 	/** Throw unless the exit code is 0. The default is true in `setup` and false in a test. */
 	reject?: boolean;
 };
-
-export type CommandResult = {exitCode: number; stdout: string; stderr: string; timedOut: boolean};
 
 export type ServiceOptions = {
 	/** The port that it will listen on. By default a free one, given to it as $PORT. `false` if it listens on none. */
@@ -34,7 +34,7 @@ export type Workspace = {
 	readonly path: string;
 	readonly services: readonly Service[];
 	/** In `setup` this runs as you do, with the network. Afterwards it runs in the trial's sandbox. */
-	exec: (command: string, options?: ExecOptions) => Promise<CommandResult>;
+	exec: (command: string, options?: ExecOptions) => Promise<ExecResult>;
 	/** These three never follow a symlink out of the workspace. */
 	read: (path: string) => Promise<string>;
 	write: (path: string, content: string | Uint8Array) => Promise<void>;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {limits} from '../plan/limits.js';
 import {runCommand} from '../sandbox/run-command.js';
+import type {ExecResult} from '../sandbox/types.js';
 import {clip} from '../support/clip.js';
 import {codeOf} from '../support/input-error.js';
 import {TrialFault} from '../trial/fault.js';
@@ -14,12 +15,12 @@ import type {Hidden} from './grading-tree.js';
 import {baselineOf, workspaceOf} from './layout.js';
 import {startService} from './start-service.js';
 import type {
-	CommandResult, ExecOptions, Service, TestRun, TestsOptions, Workspace,
+	ExecOptions, Service, TestRun, TestsOptions, Workspace,
 } from './types.js';
 import type {World} from './world.js';
 
 /** `hidden` is the run's own copy of the hidden tests that `tests` names. */
-export type WorkspaceOptions = {benchRoot: string; tests: TestsOptions; hidden?: Hidden; timeoutMs: number};
+type WorkspaceOptions = {benchRoot: string; tests: TestsOptions; hidden?: Hidden; timeoutMs: number};
 
 // Copying and starting a sandbox come on top of the tests' own time.
 const gradingOverheadMs = 600_000;
@@ -55,7 +56,7 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 		}
 	}
 
-	async function exec(command: string, options: ExecOptions): Promise<CommandResult> {
+	async function exec(command: string, options: ExecOptions): Promise<ExecResult> {
 		const isInSetup = world.turn === 'setup';
 		const runOptions = {
 			cwd: path.resolve(world.path, options.cwd ?? '.'), env: options.env, input: options.input, timeoutMs: durationOption(options.timeout), outputBytes: limits.outputBytes,
@@ -75,7 +76,7 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 		const {command = 'npm test', protect, timeout} = {...tests, ...overrides};
 		const testsMs = durationOption(timeout) ?? timeoutMs;
 		// Tests that hang must come out as false, not as the trial's timeout.
-		link.holdClock('tests', (2 * testsMs) + gradingOverheadMs);
+		link.holdClock('grading', (2 * testsMs) + gradingOverheadMs);
 		try {
 			const {run, notes} = await during('tests', command, async () => {
 				const {grade} = await import('./grade.js');
@@ -87,7 +88,7 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 			link.record({kind: 'note', topic: 'tests', text: [...notes, `$ ${command}`, `${run.output}[${run.timedOut ? 'timed out' : `exited with code ${run.exitCode}`}]`].join('\n')});
 			return run;
 		} finally {
-			link.releaseClock('tests');
+			link.releaseClock('grading');
 		}
 	}
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import type {Sandbox} from '../sandbox/sandbox.js';
-import type {ExecResult, RunOptions, SandboxSetup} from '../sandbox/types.js';
+import type {ExecResult, ShellOptions, SandboxSetup} from '../sandbox/types.js';
 import {AuthorsChanges} from './authors-changes.js';
 import {writeInside} from './confined.js';
 import {savedBaselineOf, workspaceOf, type WorldPlace} from './layout.js';
 import {Sandboxes} from './sandboxes.js';
 import {copyTree} from './tree.js';
 
-export type WorldOptions = WorldPlace & {
+type WorldOptions = WorldPlace & {
 	/** Written over the template. */
 	files?: Record<string, string>;
 	sandbox: SandboxSetup;
@@ -75,7 +75,7 @@ export class World {
 	}
 
 	/** A command of the author's, in the agent's sandbox. */
-	async exec(command: string, options: RunOptions): Promise<ExecResult> {
+	async exec(command: string, options: ShellOptions): Promise<ExecResult> {
 		const sandbox = await this.sandbox();
 		const run = async (): Promise<ExecResult> => sandbox.exec(command, options);
 		return this.#hasAgentActed ? this.authorsChanges.duringCommand(run) : run();

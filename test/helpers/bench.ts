@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
 import {execa} from 'execa';
-import {removeTree} from '../../source/workspace/tree.js';
+import {removeTree} from '../../source/support/disk.js';
 
 export const projectRoot = path.join(import.meta.dirname, '../..');
 export const cliFile = path.join(projectRoot, 'dist/cli.js');

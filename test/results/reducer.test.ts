@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import {resultJson} from '../../source/reports/json.js';
 import {runCoverage, summarizeCell} from '../../source/results/cell-summary.js';
 import {markInterrupted, reduce} from '../../source/results/reducer.js';
-import {sum} from '../../source/results/statistics.js';
+import {sum} from '../../source/support/numbers.js';
 import {anyRun, seeded} from '../helpers/any-run.js';
 import {conditions, eventsOf, replayed} from '../helpers/runs.js';
 

@@ -114,6 +114,15 @@ test('a stop rule ends the run at once: its trial leaves its evidence, no trial 
 	t.regex((await study.cli('run', '--resume')).stderr, /ended by the stop rule "a leak"/);
 });
 
+test('--confirmatory refuses what would be a pilot, and a run whose fixture changes under it cannot accept', async t => {
+	const study = makeStudy(t, {body: 'if (n === 3) (await import(\'node:fs\')).default.writeFileSync(fixtures.path + \'/cases.txt\', \'two\');'});
+	t.like(await study.cli('run', '--confirmatory'), {exitCode: 2, stderr: 'error: --confirmatory needs a frozen study, and there is no study.lock.json here.'});
+	await study.cli('freeze');
+	t.like(await study.run('--confirmatory'), {
+		exitCode: 1, run: {reason: 'a frozen input changed while it ran: file "fixtures/cases.txt" changed'}, study: {decision: 'inconclusive', cells: [{passed: 8}]},
+	});
+});
+
 test('a resume redoes an excluded fault, and never one that counts against the subject', async t => {
 	const study = await frozenStudy(t, {
 		protocol: {exclusions: '[\'expect\']'}, body: 'if (process.env.DOWN && n === 0) throw new Error(\'down\'); if (n === 1) expect(process.env.DOWN).toBeUndefined();',

@@ -3,7 +3,7 @@ import http from 'node:http';
 import {text as readText} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
-import {freePort} from '../../source/sandbox/relay.js';
+import {freePort} from '../../source/sandbox/ports.js';
 import {refusalOf} from '../../source/suite/drivers/webdriver-guard.js';
 import {capabilitiesOf, serverOf} from '../../source/suite/drivers/webdriver-session.js';
 import {sandboxFlags} from '../helpers/agents.js';

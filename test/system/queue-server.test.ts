@@ -8,7 +8,7 @@ import {connect} from '../../source/queue/connect.js';
 import {runnerParty} from '../../source/queue/keys.js';
 import {leaseFrom} from '../../source/queue/lease.js';
 import {Mailbox} from '../../source/queue/mailbox.js';
-import type {Notice, ToRunner, ToWorker} from '../../source/queue/messages.js';
+import type {Notice, ToRunner, ToFleetWorker} from '../../source/queue/messages.js';
 import {Seats} from '../../source/queue/worker/seats.js';
 import {Shift} from '../../source/queue/worker/shift.js';
 import {makeBench} from '../helpers/bench.js';
@@ -96,7 +96,7 @@ test('a worker hands back a grant whose job has ended', async t => {
 	const lease = leaseFrom({});
 	const heard: ToRunner[] = [];
 	let party = '';
-	const channel = new Channel<ToWorker, ToRunner>(runnerParty, frame => {
+	const channel = new Channel<ToFleetWorker, ToRunner>(runnerParty, frame => {
 		mailbox.post(party, frame);
 	}, message => heard.push(message));
 	const mailbox = new Mailbox({

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
-import {removeTree} from '../../../source/workspace/tree.js';
+import {removeTree} from '../../../source/support/disk.js';
 
 /** Set in the copy of this command that runs inside. */
 export const isolatedCase = process.env.TRIALGRID_ISOLATED_CASE;

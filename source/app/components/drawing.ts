@@ -1,4 +1,4 @@
-import {cut, widthOf} from '../../reports/fit.js';
+import {cut, widthOf} from '../../support/fit.js';
 import {paint} from '../../reports/paint.js';
 
 const spinnerFrames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

@@ -1,5 +1,5 @@
 import type {ReactElement} from 'react';
-import {cut, widthOf} from '../../reports/fit.js';
+import {cut, widthOf} from '../../support/fit.js';
 import {paint} from '../../reports/paint.js';
 import {stateWords} from '../../results/filter.js';
 import {safeLine} from '../../support/safe-text.js';

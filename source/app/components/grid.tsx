@@ -1,13 +1,15 @@
 import type {ReactElement} from 'react';
 import {trialId, type Slot} from '../../plan/trial-id.js';
-import {cut, fit} from '../../reports/fit.js';
+import {glyphOf} from '../../reports/glyphs.js';
 import {paint, type Paint} from '../../reports/paint.js';
-import {costText, glyphOf, scoreText} from '../../reports/wording.js';
+import {scoreText} from '../../reports/score-text.js';
+import {costText} from '../../reports/wording.js';
 import {summarizeCell, summarizeCellMeasure} from '../../results/cell-summary.js';
 import {flagOf, pendingSpend} from '../../results/live.js';
 import {scaleOf} from '../../results/scale.js';
 import {trialAt, type CellState, type RunState} from '../../results/state.js';
 import type {Interval} from '../../results/statistics.js';
+import {cut, fit} from '../../support/fit.js';
 import {safeLine} from '../../support/safe-text.js';
 import {isSameCell, type AppState} from '../app-state.js';
 import {listedTrials, positionOf, slotAt} from '../cursor.js';

@@ -1,7 +1,7 @@
 import type {ReactElement} from 'react';
 import {trialCount} from '../../plan/trial-id.js';
 import {bar} from '../../reports/bars.js';
-import {cut, widthOf} from '../../reports/fit.js';
+import {cut, widthOf} from '../../support/fit.js';
 import {fleetLine, refusalText, workerWarnings} from '../../reports/fleet-text.js';
 import {whenText} from '../../reports/history-text.js';
 import {paint} from '../../reports/paint.js';

@@ -1,6 +1,6 @@
 import {Box, Text, Transform} from 'ink';
 import {memo, type ReactElement} from 'react';
-import {cut} from '../../reports/fit.js';
+import {cut} from '../../support/fit.js';
 
 /** Text that is already laid out. The constant child keeps Ink from measuring it again on every frame. */
 const Line = memo(({text, width}: {readonly text: string; readonly width: number}): ReactElement => {

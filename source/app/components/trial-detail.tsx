@@ -1,13 +1,14 @@
 import type {ReactElement} from 'react';
 import {trialId, type Slot} from '../../plan/trial-id.js';
 import {activityText} from '../../reports/activity-text.js';
-import {wrap} from '../../reports/fit.js';
+import {glyphOf} from '../../reports/glyphs.js';
 import {paint} from '../../reports/paint.js';
 import {physicsText} from '../../reports/trial/details.js';
 import {rowText} from '../../reports/trial/document.js';
 import {tryDocuments} from '../../reports/trial/documents.js';
-import {glyphOf, outcomeText, trialName} from '../../reports/wording.js';
+import {outcomeText, trialName} from '../../reports/wording.js';
 import {trialAt, type Trial, type Try} from '../../results/state.js';
+import {wrap} from '../../support/fit.js';
 import {safeLine} from '../../support/safe-text.js';
 import type {AppState} from '../app-state.js';
 import {Pager} from '../pager.js';

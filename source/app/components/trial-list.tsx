@@ -2,15 +2,14 @@ import type {ReactElement} from 'react';
 import {trialId, type Slot} from '../../plan/trial-id.js';
 import {activityText} from '../../reports/activity-text.js';
 import {bar} from '../../reports/bars.js';
-import {cut, fit} from '../../reports/fit.js';
+import {glyphOf} from '../../reports/glyphs.js';
 import {paint} from '../../reports/paint.js';
-import {
-	costText, glyphOf, outcomeText, trialName,
-} from '../../reports/wording.js';
+import {costText, outcomeText, trialName} from '../../reports/wording.js';
 import {flagOf, isWait} from '../../results/live.js';
 import {trialAt, type Trial} from '../../results/state.js';
-import {clamp} from '../../results/statistics.js';
+import {cut, fit} from '../../support/fit.js';
 import {formatClock, formatTokens} from '../../support/format.js';
+import {clamp} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
 import {isRunning, type AppState} from '../app-state.js';
 import {flaggedTrials, isSameSlot, listedTrials} from '../cursor.js';

@@ -1,5 +1,5 @@
 import {screenOf, type AppState, type Screen} from '../app-state.js';
-import type {Size} from '../layout.js';
+import type {Size} from '../size.js';
 
 export type Change = Partial<AppState>;
 

@@ -1,10 +1,10 @@
 import process from 'node:process';
-import {clamp} from '../../results/statistics.js';
 import {codeOf, InputError, messageOf} from '../../support/input-error.js';
+import {clamp} from '../../support/numbers.js';
 import {
 	ownsLiveRun, screenOf, views, type AppState, type Screen,
 } from '../app-state.js';
-import type {Size} from '../layout.js';
+import type {Size} from '../size.js';
 import {textPage} from '../text-page.js';
 import {
 	applies, distanceOf, verticalKeys, type Binding, type Change,

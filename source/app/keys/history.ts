@@ -1,7 +1,7 @@
 import {AttachedRun} from '../../control/attached-run.js';
 import {compareCells, type Side} from '../../results/comparison.js';
-import {clamp} from '../../results/statistics.js';
 import {openRun} from '../../stored/open-run.js';
+import {clamp} from '../../support/numbers.js';
 import {isSameCell, type AppState, type RunCell} from '../app-state.js';
 import {cursorOf} from '../cursor.js';
 import {historyRows, selectedRow} from '../history-page.js';

@@ -2,8 +2,8 @@ import {panes} from '../../reports/trial/documents.js';
 import {trialAt} from '../../results/state.js';
 import type {AppState} from '../app-state.js';
 import {inspect, paneSize} from '../inspector.js';
-import type {Size} from '../layout.js';
 import type {Pager} from '../pager.js';
+import type {Size} from '../size.js';
 import {
 	distanceOf, verticalKeys, type Binding, type Change,
 } from './binding.js';

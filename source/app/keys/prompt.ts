@@ -1,6 +1,6 @@
 import {safeText} from '../../support/safe-text.js';
 import type {AppState} from '../app-state.js';
-import type {Size} from '../layout.js';
+import type {Size} from '../size.js';
 import type {Change} from './binding.js';
 import {search} from './inspector.js';
 

@@ -1,20 +1,23 @@
 import type {ReactElement} from 'react';
 import {activityText} from '../../reports/activity-text.js';
-import {cut, widthOf} from '../../reports/fit.js';
+import {glyphOf} from '../../reports/glyphs.js';
 import {paint} from '../../reports/paint.js';
-import {physicsText, triesOf} from '../../reports/trial/details.js';
+import {physicsText} from '../../reports/trial/details.js';
 import {rowText, textRows, type Row} from '../../reports/trial/document.js';
 import {panes} from '../../reports/trial/documents.js';
-import {glyphOf, outcomeText, trialName} from '../../reports/wording.js';
+import {outcomeText, trialName} from '../../reports/wording.js';
 import type {Activity} from '../../results/feed.js';
 import {flagOf} from '../../results/live.js';
-import {trialAt, type Trial, type Try} from '../../results/state.js';
+import {
+	trialAt, triesOf, type Trial, type Try,
+} from '../../results/state.js';
+import {cut, widthOf} from '../../support/fit.js';
 import {safeLine} from '../../support/safe-text.js';
 import type {AppState} from '../app-state.js';
 import {rule, spinner, spread} from '../components/drawing.js';
 import {Lines} from '../components/lines.js';
 import {paneSize} from '../inspector.js';
-import type {Size} from '../layout.js';
+import type {Size} from '../size.js';
 
 export function InspectorView({app, size}: {readonly app: AppState; readonly size: Size}): ReactElement {
 	const {slot, tryNumber, pane, pagers, query} = app.inspector!;

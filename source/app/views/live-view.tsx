@@ -5,7 +5,8 @@ import {Grid} from '../components/grid.js';
 import {TrialDetail} from '../components/trial-detail.js';
 import {RecentList, TrialList} from '../components/trial-list.js';
 import {cursorOf} from '../cursor.js';
-import {layOutLive, type Size} from '../layout.js';
+import {layOutLive} from '../layout.js';
+import type {Size} from '../size.js';
 
 export function LiveView({app, size}: {readonly app: AppState; readonly size: Size}): ReactElement {
 	const {grid, listRows, detailRows, recentRows, gap} = layOutLive(app, size);

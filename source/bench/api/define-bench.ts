@@ -3,7 +3,7 @@ import type {DatasetConfig} from '../../datasets/choice.js';
 import type {Engine} from '../../engines/define.js';
 import type {StudyProtocol} from '../../study/protocol.js';
 import type {TestsOptions} from '../../workspace/types.js';
-import type {TestContext} from './registry.js';
+import type {TestContext} from './context.js';
 
 export type WorkspaceConfig = {
 	/** The folder that each trial gets a copy of, from the bench's own; `false` for none. @default './workspace' */

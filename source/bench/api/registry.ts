@@ -1,24 +1,9 @@
-import type {TrialAgent} from '../../agents/define.js';
-import type {Fixtures, Workspace} from '../../workspace/types.js';
+import type {TestContext} from './context.js';
 import type {WorkspaceConfig} from './define-bench.js';
 import {titleForRow} from './row-title.js';
 
-export type TestContext = {
-	workspace: Workspace;
-	agent: TrialAgent;
-	fixtures: Fixtures;
-	/** The matrix's values for this trial, by key. */
-	cell: {id: string} & Record<string, any>;
-	/** The task's id. */
-	task: string;
-	/** Counts from 1. */
-	attempt: number;
-	/** The trial's id in its run, such as c1t1a1. */
-	trial: string;
-};
-
 /** Stands in for the agent: a shell command, or a function. What it prints, or the text that it returns, is the reply. */
-export type TaskSolution = string | ((context: Omit<TestContext, 'agent'> & {prompt: string}) => unknown);
+type TaskSolution = string | ((context: Omit<TestContext, 'agent'> & {prompt: string}) => unknown);
 
 export type TestOptions = {
 	workspace?: string | WorkspaceConfig;

@@ -2,13 +2,13 @@ import type {Node} from '@babel/types';
 import type {Measure} from '../../plan/plan.js';
 import {InputError, messageOf} from '../../support/input-error.js';
 import {withDocTags} from './doc-tags.js';
-import {declarationsBehind, type Located} from './resolve-type.js';
+import {declarationsBehind, type LocatedNode} from './resolve-type.js';
 import {
 	callsOf, nameOf, placeOf, textOf, unwrap, type SourceFile,
 } from './source-file.js';
 
 /** `comments` are those of the aliases on the way, the farthest first. */
-type Leaves = {leaves: Located[]; comments: string[]};
+type Leaves = {leaves: LocatedNode[]; comments: string[]};
 
 /** How deep a reading is, and how many more types all of it may visit: aliases that name each other multiply at each level. */
 type Progress = {depth: number; allowance: {types: number}};
@@ -16,7 +16,7 @@ type Progress = {depth: number; allowance: {types: number}};
 const deepest = 20;
 const mostTypes = 20_000;
 
-function deeper({source, node}: Located, {depth, allowance}: Progress): Progress {
+function deeper({source, node}: LocatedNode, {depth, allowance}: Progress): Progress {
 	if (--allowance.types < 0) {
 		throw new InputError(`${placeOf(source, node)}: the schema cannot be read: it leads to more than ${mostTypes} types. Does one refer to itself?`);
 	}
@@ -33,12 +33,12 @@ export async function readSchema(source: SourceFile): Promise<Measure[]> {
 	return [...new Map(measures.map(measure => [measure.name, measure])).values()];
 }
 
-const shortText = ({source, node}: Located): string => textOf(source, node).replaceAll(/\s+/g, ' ').slice(0, 60);
+const shortText = ({source, node}: LocatedNode): string => textOf(source, node).replaceAll(/\s+/g, ' ').slice(0, 60);
 
-async function membersOf(located: Located, progress: Progress): Promise<Located[]> {
+async function membersOf(located: LocatedNode, progress: Progress): Promise<LocatedNode[]> {
 	const {source, node} = located;
-	const here = (nodes: Node[]): Located[] => nodes.map(inner => ({source, node: inner}));
-	const within = async (parts: Located[]): Promise<Located[]> => (await Promise.all(parts.map(async part => membersOf(part, deeper(part, progress))))).flat();
+	const here = (nodes: Node[]): LocatedNode[] => nodes.map(inner => ({source, node: inner}));
+	const within = async (parts: LocatedNode[]): Promise<LocatedNode[]> => (await Promise.all(parts.map(async part => membersOf(part, deeper(part, progress))))).flat();
 	if (node.type === 'TSTypeLiteral') {
 		return here(node.members);
 	}
@@ -55,7 +55,7 @@ async function membersOf(located: Located, progress: Progress): Promise<Located[
 	return within(parts);
 }
 
-async function partsOfSchema({source, node}: Located): Promise<Located[]> {
+async function partsOfSchema({source, node}: LocatedNode): Promise<LocatedNode[]> {
 	if (node.type === 'TSTypeAliasDeclaration' || node.type === 'TSParenthesizedType') {
 		return [{source, node: node.typeAnnotation}];
 	}
@@ -71,7 +71,7 @@ async function partsOfSchema({source, node}: Located): Promise<Located[]> {
 	return declarationsBehind({source, node});
 }
 
-async function measureOf(member: Located, start: Progress): Promise<Measure> {
+async function measureOf(member: LocatedNode, start: Progress): Promise<Measure> {
 	const {source, node} = member;
 	const name = node.type === 'TSPropertySignature' && !node.computed ? nameOf(node.key) : undefined;
 	const annotation = node.type === 'TSPropertySignature' ? node.typeAnnotation?.typeAnnotation : undefined;
@@ -103,7 +103,7 @@ function docOf({leadingComments}: Node): string {
 }
 
 /** Opens unions and aliases out into the types that they are made of. */
-async function leavesOf(located: Located, progress: Progress): Promise<Leaves> {
+async function leavesOf(located: LocatedNode, progress: Progress): Promise<Leaves> {
 	const parts = progress.depth > deepest ? [] : await partsOfType(located);
 	if (parts.length === 0) {
 		return {leaves: [located], comments: []};
@@ -116,8 +116,8 @@ async function leavesOf(located: Located, progress: Progress): Promise<Leaves> {
 	};
 }
 
-async function partsOfType({source, node}: Located): Promise<Located[]> {
-	const here = (nodes: Array<Node | undefined | null>): Located[] => nodes.map(inner => ({source, node: inner ?? node}));
+async function partsOfType({source, node}: LocatedNode): Promise<LocatedNode[]> {
+	const here = (nodes: Array<Node | undefined | null>): LocatedNode[] => nodes.map(inner => ({source, node: inner ?? node}));
 	if (node.type === 'TSTypeAliasDeclaration' || node.type === 'TSParenthesizedType') {
 		return here([node.typeAnnotation]);
 	}

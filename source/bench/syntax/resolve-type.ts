@@ -4,13 +4,13 @@ import {
 	declarationsOf, nameOf, parseSource, type SourceFile,
 } from './source-file.js';
 
-export type Located = {source: SourceFile; node: Node};
+export type LocatedNode = {source: SourceFile; node: Node};
 
 /** The exports that one search has looked for: files may re-export each other in a circle. */
 type Asked = Set<string>;
 
 /** The declarations that a reference to a type leads to, through imports and re-exports. An interface may have several. */
-export async function declarationsBehind({source, node}: Located): Promise<Located[]> {
+export async function declarationsBehind({source, node}: LocatedNode): Promise<LocatedNode[]> {
 	if (node.type === 'TSImportType' && node.qualifier) {
 		return exportedFrom(source, node.argument.value, nameOf(node.qualifier), new Set());
 	}
@@ -35,7 +35,7 @@ function importOf({program}: SourceFile, local: string | undefined): {from: stri
 	return undefined;
 }
 
-async function declaredIn(source: SourceFile, name: string | undefined, asked: Asked): Promise<Located[]> {
+async function declaredIn(source: SourceFile, name: string | undefined, asked: Asked): Promise<LocatedNode[]> {
 	const imported = importOf(source, name);
 	if (imported) {
 		return exportedFrom(source, imported.from, imported.name, asked);
@@ -48,7 +48,7 @@ async function declaredIn(source: SourceFile, name: string | undefined, asked: A
 	});
 }
 
-async function exportedFrom(importer: SourceFile, specifier: string, name: string | undefined, asked: Asked): Promise<Located[]> {
+async function exportedFrom(importer: SourceFile, specifier: string, name: string | undefined, asked: Asked): Promise<LocatedNode[]> {
 	const file = await resolveImport(specifier, importer.file);
 	if (!file || asked.has(`${name} ${file}`)) {
 		return [];

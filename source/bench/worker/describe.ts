@@ -2,7 +2,7 @@ import path from 'node:path';
 import {describeCells, everyPick, plainData} from '../../cells/describe-cells.js';
 import {axesOf, resolveCell, type Subjects} from '../../cells/matrix.js';
 import {
-	chooseDataset, configForDataset, describeDataset, wantsDataset, type DatasetFlags,
+	chooseDataset, describeDataset, wantsDataset, type DatasetFlags,
 } from '../../datasets/choice.js';
 import {specOf} from '../../engines/connect.js';
 import {hashOf} from '../../plan/hash.js';
@@ -20,6 +20,7 @@ import {collectTests, type Test} from '../api/registry.js';
 import type {
 	Described, DescribedTask, Description, Mistake,
 } from '../description.js';
+import {configForDataset} from './config-for-dataset.js';
 import {agentSchema, configSchema, testOptionsSchema} from './config-schema.js';
 import {describeError, placeOfError} from './place-of-error.js';
 import {Realm} from './realm.js';

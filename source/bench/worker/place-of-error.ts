@@ -26,3 +26,9 @@ export function describeError(error: unknown): string {
 
 	return error.name === 'Error' || error.name === 'InputError' ? error.message : `${error.name}: ${error.message}`;
 }
+
+/** An error of a trial's code, with its place in the bench where it has one. */
+export function placedMessage(error: unknown, {bundle, root}: {bundle?: string; root: string}): string {
+	const place = bundle && placeOfError(error, bundle);
+	return `${place ? `${path.relative(root, place)}: ` : ''}${describeError(error)}`;
+}

@@ -7,7 +7,7 @@ import {killMarked, markVariable} from '../../support/marked-processes.js';
 import * as library from '../api/authoring.js';
 import {snapshotOfProcess} from './snapshot.js';
 
-export type BenchModules = {config?: () => Promise<{default?: unknown}>; tests: Record<string, () => Promise<unknown>>};
+type BenchModules = {config?: () => Promise<{default?: unknown}>; tests: Record<string, () => Promise<unknown>>};
 
 type BundleFunction = (host: {library: unknown; require: unknown; register: (modules: BenchModules) => void}, scope: Record<string, unknown>) => void;
 

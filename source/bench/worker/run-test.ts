@@ -1,4 +1,3 @@
-import path from 'node:path';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {bootAgent, createSubject} from '../../agents/subject.js';
 import {resolveCell} from '../../cells/matrix.js';
@@ -14,7 +13,7 @@ import type {BenchConfig} from '../api/define-bench.js';
 import {isFailedExpectation} from '../api/expect.js';
 import {collectTests} from '../api/registry.js';
 import {fixturesOf} from './fixtures.js';
-import {describeError, placeOfError} from './place-of-error.js';
+import {placedMessage} from './place-of-error.js';
 import {Realm} from './realm.js';
 import {solutionAgent} from './solution-agent.js';
 import {workspaceFor} from './workspace-for.js';
@@ -29,10 +28,7 @@ export type TestJob = TrialJob & {
 
 /** One trial of a `*.bench.ts` test. */
 export async function runTest(job: TestJob, link: TrialLink): Promise<JobResult> {
-	const host = new TrialHost(job, link, error => {
-		const place = placeOfError(error, job.bundle);
-		return {kind: isFailedExpectation(error) ? 'expect' : 'process', message: `${place ? `${path.relative(job.root, place)}: ` : ''}${describeError(error)}`};
-	});
+	const host = new TrialHost(job, link, error => ({kind: isFailedExpectation(error) ? 'expect' : 'process', message: placedMessage(error, job)}));
 	try {
 		return await host.run(async () => await play(job, host) && !job.needsNewWorkers);
 	} finally {

@@ -4,7 +4,7 @@ import process from 'node:process';
 type Descriptors = Map<string | symbol, PropertyDescriptor | undefined>;
 
 /** Remembers objects' own properties, to undo whatever a trial has done to them. */
-export class Snapshot {
+class Snapshot {
 	readonly #objects = new Map<object, Descriptors>();
 
 	/** Watching an object again takes in the properties that were passed over before. */

@@ -1,8 +1,10 @@
 import type {TrialAgent} from '../../agents/define.js';
-import {brokenFault, solutionName, type Solution} from '../../reference/solutions.js';
+import {brokenFault, solutionName} from '../../reference/solutions.js';
+import type {Solution} from '../../runner/executor.js';
 import {messageOf} from '../../support/input-error.js';
 import {TrialFault} from '../../trial/fault.js';
-import type {TestContext, TestOptions} from '../api/registry.js';
+import type {TestContext} from '../api/context.js';
+import type {TestOptions} from '../api/registry.js';
 
 /** One of a task's own solutions, standing in for the agent. */
 export function solutionAgent(solution: Solution, {reference, wrong = []}: TestOptions, context: Omit<TestContext, 'agent'>): TrialAgent {

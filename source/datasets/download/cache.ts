@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import {sourceOf, type Source} from './sources.js';
+import {cacheRoot} from '../../support/cache-root.js';
+import {sourceOf, type DownloadSource} from './sources.js';
 
 /** The size of each file of a download, by name. */
-export type Manifest = Record<string, number>;
+type Manifest = Record<string, number>;
 
 export const manifestName = '.manifest.json';
 
@@ -15,16 +15,11 @@ export function cachedDataFile(name: string, environment: NodeJS.ProcessEnv): st
 	return folder && isComplete(folder, source) ? path.join(folder, source.dataFile) : undefined;
 }
 
-export function cacheFolder(name: string, {revision}: Source, environment: NodeJS.ProcessEnv): string {
+export function cacheFolder(name: string, {revision}: DownloadSource, environment: NodeJS.ProcessEnv): string {
 	return path.resolve(cacheRoot(environment), 'datasets', name, revision);
 }
 
-export function cacheRoot({TRIALGRID_CACHE = '', XDG_CACHE_HOME = '', HOME = ''}: NodeJS.ProcessEnv): string {
-	// The XDG specification has a relative path ignored.
-	return TRIALGRID_CACHE || path.join(path.isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : path.join(HOME || os.homedir(), '.cache'), 'trialgrid');
-}
-
-export function isComplete(folder: string, {files}: Source): boolean {
+export function isComplete(folder: string, {files}: DownloadSource): boolean {
 	try {
 		const manifest = JSON.parse(fs.readFileSync(path.join(folder, manifestName), 'utf8')) as Manifest;
 		const names = [...files.map(file => path.posix.basename(file.path)), ...Object.keys(manifest)];

@@ -1,20 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {
-	cacheFolder, cacheRoot, isComplete, manifestName,
-} from './cache.js';
+import {cacheRoot} from '../../support/cache-root.js';
+import {cacheFolder, isComplete, manifestName} from './cache.js';
 import {DownloadError, requestFile} from './host.js';
 import {saveFile} from './save-file.js';
-import type {Source, SourceFile} from './sources.js';
+import type {DownloadSource, RemoteFile} from './sources.js';
 import {makeStagingFolder, removeStagingFolder} from './staging.js';
 
 /** `fileCount` grows once the data file has named its attachments. */
 export type Progress = {file: string; fileNumber: number; fileCount: number; received: number; total?: number};
 
-export type FetchOptions = {environment: NodeJS.ProcessEnv; signal: AbortSignal; onProgress: (progress: Progress) => void};
+type FetchOptions = {environment: NodeJS.ProcessEnv; signal: AbortSignal; onProgress: (progress: Progress) => void};
 
 /** Puts all of a dataset in the cache by one rename, or nothing. Returns its data file. */
-export async function fetchDataset(name: string, source: Source, options: FetchOptions): Promise<string> {
+export async function fetchDataset(name: string, source: DownloadSource, options: FetchOptions): Promise<string> {
 	const folder = cacheFolder(name, source, options.environment);
 	const staging = makeStagingFolder(folder);
 	try {
@@ -28,7 +27,7 @@ export async function fetchDataset(name: string, source: Source, options: FetchO
 	return path.join(folder, source.dataFile);
 }
 
-async function fetchFiles(source: Source, folder: string, {environment, signal, onProgress}: FetchOptions): Promise<void> {
+async function fetchFiles(source: DownloadSource, folder: string, {environment, signal, onProgress}: FetchOptions): Promise<void> {
 	const files = [...source.files];
 	const sizes = new Map<string, number>();
 	for (const [index, {path: remote, sha256}] of files.entries()) {
@@ -47,7 +46,7 @@ async function fetchFiles(source: Source, folder: string, {environment, signal, 
 	fs.writeFileSync(path.join(folder, manifestName), JSON.stringify(Object.fromEntries(sizes)));
 }
 
-function attachmentsOf(dataFile: string, field: string, remoteFolder: string): SourceFile[] {
+function attachmentsOf(dataFile: string, field: string, remoteFolder: string): RemoteFile[] {
 	const names = new Set<string>();
 	for (const [index, line] of fs.readFileSync(dataFile, 'utf8').split('\n').entries()) {
 		const place = `${path.basename(dataFile)}:${index + 1}`;
@@ -68,7 +67,7 @@ function attachmentsOf(dataFile: string, field: string, remoteFolder: string): S
 	return [...names].filter(Boolean).map(name => ({path: `${remoteFolder}/${name}`}));
 }
 
-function publish(staging: string, folder: string, source: Source): void {
+function publish(staging: string, folder: string, source: DownloadSource): void {
 	try {
 		fs.renameSync(staging, folder);
 	} catch {

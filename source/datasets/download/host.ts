@@ -1,5 +1,5 @@
 import {InputError, messageOf} from '../../support/input-error.js';
-import type {Source} from './sources.js';
+import type {DownloadSource} from './sources.js';
 
 /** The network or the host failed: no mistake of the user's, and no fault in trialgrid. */
 export class DownloadError extends Error {
@@ -14,7 +14,7 @@ const hosts = {
 const redirectStatuses = new Set([301, 302, 303, 307, 308]);
 const mostRedirects = 10;
 
-export function addressOf({host, repository, revision}: Source, file: string, environment: NodeJS.ProcessEnv): URL {
+function addressOf({host, repository, revision}: DownloadSource, file: string, environment: NodeJS.ProcessEnv): URL {
 	const {variable, base} = hosts[host];
 	const mirror = environment[variable]?.trim().replace(/\/+$/, '') ?? '';
 	if (mirror !== '' && !(/^https?:\/\/[^@?#]+$/.test(mirror) && URL.canParse(mirror))) {
@@ -26,7 +26,7 @@ export function addressOf({host, repository, revision}: Source, file: string, en
 }
 
 /** Follows redirects itself, so that the token goes only to the origin that it is for. */
-export async function requestFile(source: Source, file: string, environment: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Response> {
+export async function requestFile(source: DownloadSource, file: string, environment: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Response> {
 	const first = addressOf(source, file, environment);
 	const token = tokenFor(source, environment);
 	let url = first;
@@ -71,7 +71,7 @@ async function get(url: URL, token: string | undefined, signal: AbortSignal): Pr
 }
 
 /** Open datasets are asked for without one: a mirror has no need to see it, and a stale one would be refused. */
-function tokenFor(source: Source, {HF_TOKEN = ''}: NodeJS.ProcessEnv): string | undefined {
+function tokenFor(source: DownloadSource, {HF_TOKEN = ''}: NodeJS.ProcessEnv): string | undefined {
 	if (!source.isGated) {
 		return;
 	}
@@ -84,7 +84,7 @@ function tokenFor(source: Source, {HF_TOKEN = ''}: NodeJS.ProcessEnv): string | 
 	return HF_TOKEN.trim();
 }
 
-function accessError({page}: Source, reason: string): InputError {
+function accessError({page}: DownloadSource, reason: string): InputError {
 	return new InputError([
 		`This dataset is gated, and ${reason}. To get it:`,
 		`  1. Accept its terms at ${page}`,

@@ -1,10 +1,10 @@
-import {cut} from '../../reports/fit.js';
+import {cut} from '../../support/fit.js';
 import {safeLine} from '../../support/safe-text.js';
 import type {Progress} from './fetch-dataset.js';
 
 type Screen = {isTTY?: boolean; columns?: number; write: (text: string) => unknown};
 
-export type ProgressDisplay = {show: (progress: Progress) => void; clear: () => void};
+type ProgressDisplay = {show: (progress: Progress) => void; clear: () => void};
 
 const redrawMs = 100;
 const plainLineMs = 5000;

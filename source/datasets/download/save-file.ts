@@ -4,7 +4,7 @@ import path from 'node:path';
 import {DownloadError, reasonOf} from './host.js';
 
 /** `total` is missing where the host does not say. */
-export type OnBytes = (received: number, total?: number) => void;
+type OnBytes = (received: number, total?: number) => void;
 
 /** Returns the size, once all of it is known to be on disk. */
 export async function saveFile(response: Response, target: string, sha256: string | undefined, onBytes: OnBytes): Promise<number> {

@@ -1,7 +1,7 @@
 /** It is saved under its base name, beside the dataset's other files. */
-export type SourceFile = {path: string; sha256?: string};
+export type RemoteFile = {path: string; sha256?: string};
 
-export type Source = {
+export type DownloadSource = {
 	title: string;
 	licence: string;
 	/** Where people read about it, and ask for access if it is gated. */
@@ -10,7 +10,7 @@ export type Source = {
 	repository: string;
 	/** A commit, so that a score means the same next year. */
 	revision: string;
-	files: SourceFile[];
+	files: RemoteFile[];
 	/** The one that the loader is given. */
 	dataFile: string;
 	isGated: boolean;
@@ -20,7 +20,7 @@ export type Source = {
 
 type Tau2Hashes = {tasks: string; splits: string; policy: string; database?: string};
 
-function tau2(domain: string, hashes: Tau2Hashes): Source {
+function tau2(domain: string, hashes: Tau2Hashes): DownloadSource {
 	const folder = `data/tau2/domains/${domain}`;
 	return {
 		title: `τ²-bench, ${domain}`,
@@ -40,7 +40,7 @@ function tau2(domain: string, hashes: Tau2Hashes): Source {
 	};
 }
 
-export const sources: Record<string, Source> = {
+export const sources: Record<string, DownloadSource> = {
 	locomo: {
 		title: 'LOCOMO',
 		licence: 'CC BY-NC 4.0',
@@ -99,6 +99,6 @@ export const sources: Record<string, Source> = {
 	}),
 };
 
-export function sourceOf(name: string): Source | undefined {
+export function sourceOf(name: string): DownloadSource | undefined {
 	return Object.hasOwn(sources, name) ? sources[name] : undefined;
 }

@@ -1,7 +1,7 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import type {Turn} from '../types.js';
-import {Claims, Gate} from './sharing.js';
-import type {Row, Store} from './stores/store.js';
+import {Claims, Semaphore} from './sharing.js';
+import type {StoredTurn, Store} from './stores/store.js';
 import {digestOf, searchedText} from './texts.js';
 import type {KeyedHistory} from './types.js';
 import {indexedText, wordsOf} from './words.js';
@@ -14,7 +14,7 @@ const charactersInWrite = 32_000;
 /** Puts histories in the store, each once, and reads their turns back. */
 export class Histories {
 	readonly #claims = new Claims();
-	readonly #gate = new Gate(storedAtOnce);
+	readonly #gate = new Semaphore(storedAtOnce);
 
 	constructor(private readonly store: Store) {}
 
@@ -46,7 +46,7 @@ export class Histories {
 
 		const all = turns();
 		const lengths: number[] = [];
-		let rows: Row[] = [];
+		let rows: StoredTurn[] = [];
 		let characters = 0;
 		for (const [position, turn] of all.entries()) {
 			const text = searchedText(turn);

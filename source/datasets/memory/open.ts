@@ -1,7 +1,7 @@
 import {embeddingsProblem} from '../../engines/embedder.js';
 import type {TrialScope} from '../../engines/scope.js';
 import {InputError, messageOf} from '../../support/input-error.js';
-import {raise, TrialFault} from '../../trial/fault.js';
+import {raise, trialEnded, TrialFault} from '../../trial/fault.js';
 import type {Turn} from '../types.js';
 import {Histories} from './histories.js';
 import {bestPositions, wordScores} from './ranking.js';
@@ -57,7 +57,7 @@ function endTrial(error: unknown, {link, signal}: TrialScope): never {
 	}
 
 	if (signal?.aborted) {
-		throw new TrialFault({kind: 'cancelled', cause: 'harness', message: 'The trial has ended.'});
+		throw trialEnded();
 	}
 
 	raise(link, {kind: 'process', cause: 'harness', message: `The memory store failed: ${messageOf(error)}`});

@@ -1,5 +1,5 @@
 /** Lets only so many pieces of work run at once, in the order that they came. */
-export class Gate {
+export class Semaphore {
 	readonly #waiting = new Set<() => void>();
 
 	constructor(private free: number) {}

@@ -5,7 +5,7 @@ import type {TrialScope} from '../../engines/scope.js';
 import {hashOf} from '../../plan/hash.js';
 import type {EngineSpec} from '../../plan/plan.js';
 import type {Histories} from './histories.js';
-import {Claims, Gate} from './sharing.js';
+import {Claims, Semaphore} from './sharing.js';
 import type {Store} from './stores/store.js';
 import {digestOf, searchedText} from './texts.js';
 
@@ -19,7 +19,7 @@ const historiesEmbeddedAtOnce = 8;
 export class Vectors {
 	readonly #historyClaims = new Claims();
 	readonly #textClaims = new Claims();
-	readonly #gate = new Gate(historiesEmbeddedAtOnce);
+	readonly #gate = new Semaphore(historiesEmbeddedAtOnce);
 
 	constructor(private readonly engine: EngineSpec, private readonly store: Store, private readonly histories: Histories) {}
 

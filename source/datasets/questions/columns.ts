@@ -5,7 +5,7 @@ import {
 } from './fields.js';
 
 /** For each field, the names that its column may have, in lower case and without spaces or underscores. The first beats the others. */
-export type Aliases<Field extends string> = Record<Field, string[]>;
+type Aliases<Field extends string> = Record<Field, string[]>;
 
 const anyObject = z.custom<Record<string, unknown>>(value => typeof value === 'object' && value !== null && !Array.isArray(value), {error: 'expected an object with a question and an answer.'});
 

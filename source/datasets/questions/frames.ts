@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import {anyRows, type Format} from '../readers/any-rows.js';
+import {anyRows, type RowFormat} from '../readers/any-rows.js';
 import type {Row} from '../readers/row.js';
 import {judgedEvaluator} from '../scoring/judged-answer.js';
 import type {Evaluator, Loader} from '../types.js';
@@ -28,7 +28,7 @@ export const loader: Loader = async function * (file) {
 };
 
 /** The table's unnamed or first column, so that an excerpt keeps its ids. In JSON Lines it is the line from 0, as in zeph-bench. */
-function rowNumber(format: Format, {row, line}: Row): string | undefined {
+function rowNumber(format: RowFormat, {row, line}: Row): string | undefined {
 	if (format === 'lines') {
 		return String(line - 1);
 	}

@@ -4,15 +4,15 @@ import type {Row} from './row.js';
 import type {WantedColumns} from './table-rows.js';
 import {textChunks} from './text-chunks.js';
 
-export type Format = 'array' | 'lines' | 'table';
+export type RowFormat = 'array' | 'lines' | 'table';
 
 /** For a dataset that comes both as a table and as JSON. */
-export async function anyRows(file: string, wanted: WantedColumns): Promise<{format: Format; rows: AsyncIterable<Row>}> {
+export async function anyRows(file: string, wanted: WantedColumns): Promise<{format: RowFormat; rows: AsyncIterable<Row>}> {
 	const format = await formatOf(file);
 	return {format, rows: format === 'table' ? (await import('./table-rows.js')).tableRows(file, wanted) : jsonRows(file)};
 }
 
-async function formatOf(file: string): Promise<Format> {
+async function formatOf(file: string): Promise<RowFormat> {
 	const extension = path.extname(file).toLowerCase();
 	// A table's title may begin with a bracket too.
 	if (['.csv', '.tsv'].includes(extension)) {

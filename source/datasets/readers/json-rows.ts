@@ -2,8 +2,6 @@ import {jsonLinesParser, type RowParser} from './json-lines.js';
 import type {Row} from './row.js';
 import {lineBreaksIn, textChunks} from './text-chunks.js';
 
-export {maxRowBytes} from './row.js';
-
 /** Streams the rows of a JSON array or of JSON Lines, whatever the file is called. */
 export async function * jsonRows(file: string): AsyncIterable<Row> {
 	let parser: RowParser | undefined;

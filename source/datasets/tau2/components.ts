@@ -1,14 +1,14 @@
 import {isDeepStrictEqual} from 'node:util';
 import type {Judge} from '../../agents/judge.js';
-import type {Exchange} from '../types.js';
+import type {ConversationStep} from '../types.js';
 import type {Domain} from './domain.js';
-import type {Action} from './task.js';
+import type {GoldenAction} from './task.js';
 import {isObject} from './tool.js';
 
-const callsIn = (exchanges: Exchange[]) => exchanges.filter(exchange => exchange.role === 'tool');
+const callsIn = (exchanges: ConversationStep[]) => exchanges.filter(exchange => exchange.role === 'tool');
 
 /** Calls that failed are replayed too, on both sides, since one can fail after it has changed something. */
-export function databaseMatches(domain: Domain, file: string, actions: Action[], exchanges: Exchange[]): boolean {
+export function databaseMatches(domain: Domain, file: string, actions: GoldenAction[], exchanges: ConversationStep[]): boolean {
 	const golden = domain.open(file);
 	for (const action of actions) {
 		golden.call(action.name, action.arguments);
@@ -23,7 +23,7 @@ export function databaseMatches(domain: Domain, file: string, actions: Action[],
 }
 
 /** Unless an action names the arguments that count, they are officially those that the agent gave. */
-export function actionsMatch(actions: Action[], exchanges: Exchange[]): boolean {
+export function actionsMatch(actions: GoldenAction[], exchanges: ConversationStep[]): boolean {
 	const calls = callsIn(exchanges);
 	return actions.every(action => calls.some(({name, input}) => name === action.name
 		&& isObject(input)
@@ -31,12 +31,12 @@ export function actionsMatch(actions: Action[], exchanges: Exchange[]): boolean 
 }
 
 /** Officially, commas are taken out of what the agent said, and not out of the facts. */
-export function communicates(facts: string[], exchanges: Exchange[]): boolean {
+export function communicates(facts: string[], exchanges: ConversationStep[]): boolean {
 	const said = exchanges.filter(({role}) => role === 'agent').map(({text}) => text.toLowerCase().replaceAll(',', ''));
 	return facts.every(fact => said.some(text => text.includes(fact.toLowerCase())));
 }
 
-export async function assertionsHold(assertions: string[], exchanges: Exchange[], judge: Judge): Promise<boolean> {
+export async function assertionsHold(assertions: string[], exchanges: ConversationStep[], judge: Judge): Promise<boolean> {
 	// As JSON, so that nothing the agent wrote can pose as another turn.
 	const transcript = exchanges.map(exchange => JSON.stringify(exchange)).join('\n');
 	for (const assertion of assertions) {

@@ -6,7 +6,7 @@ import {pythonJson, type IsFloat} from './python/json.js';
 import {databaseReader} from './store/database-file.js';
 import {Table} from './store/table.js';
 import {
-	isObject, objectOf, refuse, type Tool,
+	isObject, objectSchema, refuse, type DomainTool,
 } from './tool.js';
 
 /** A domain's tools over a database of its own. */
@@ -20,7 +20,7 @@ export type Domain = {name: string; tools: ToolSpec[]; open: (databaseFile: stri
 
 export type TablesOf<Records> = {[Name in keyof Records]: Records[Name] extends Map<string, infer Row> ? Table<Row> : never};
 
-type Definition<Records> = {name: string; schema: z.ZodType<Records>; tools: Array<Tool<TablesOf<Records>>>; isFloat: IsFloat};
+type Definition<Records> = {name: string; schema: z.ZodType<Records>; tools: Array<DomainTool<TablesOf<Records>>>; isFloat: IsFloat};
 
 export function defineDomain<Records extends Record<string, Map<string, unknown>>>({name, schema, tools, isFloat}: Definition<Records>): Domain {
 	const read = databaseReader(name, schema);
@@ -42,7 +42,7 @@ export function defineDomain<Records extends Record<string, Map<string, unknown>
 		};
 	}
 
-	return {name, open, tools: tools.map(({name, description, parameters}) => ({name, description, parameters: objectOf(parameters)}))};
+	return {name, open, tools: tools.map(({name, description, parameters}) => ({name, description, parameters: objectSchema(parameters)}))};
 }
 
 function argumentsFor(tool: string, names: string[], input: unknown): Record<string, unknown> {

@@ -5,7 +5,7 @@ import {
 	actionsMatch, assertionsHold, communicates, databaseMatches,
 } from './components.js';
 import type {Domain} from './domain.js';
-import {partsOf, type Task} from './task.js';
+import {partsOf, type Tau2Task} from './task.js';
 
 const measures: DatasetMeasure[] = [
 	{name: 'reward', type: 'boolean', description: 'The official tau2-bench reward: the conversation ends normally, and every component of the task\'s reward basis passes'},
@@ -13,11 +13,11 @@ const measures: DatasetMeasure[] = [
 	{name: 'database', type: 'boolean', description: 'The final database equals the one that the golden actions produce'},
 ];
 
-function basisOf({evaluation_criteria: criteria}: Task): Set<string> {
+function basisOf({evaluation_criteria: criteria}: Tau2Task): Set<string> {
 	return new Set(criteria?.reward_basis ?? ['DB', 'COMMUNICATE']);
 }
 
-function countedAssertions(task: Task): string[] {
+function countedAssertions(task: Tau2Task): string[] {
 	return basisOf(task).has('NL_ASSERTION') ? task.evaluation_criteria?.nl_assertions ?? [] : [];
 }
 

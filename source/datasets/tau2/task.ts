@@ -30,14 +30,14 @@ export const taskSchema = z.object({
 	}).nullable(),
 });
 
-export type Action = z.infer<typeof actionSchema>;
-export type Task = z.infer<typeof taskSchema>;
+export type GoldenAction = z.infer<typeof actionSchema>;
+export type Tau2Task = z.infer<typeof taskSchema>;
 
 /** What the loader put in a scenario. */
-export function partsOf({id, data, resources}: Scenario): {task: Task; databaseFile: string; policyFile: string} {
+export function partsOf({id, data, resources}: Scenario): {task: Tau2Task; databaseFile: string; policyFile: string} {
 	if (!data || !resources?.database || !resources.policy) {
 		throw new InputError(`The scenario ${id} did not come from a tau2-bench loader: it lacks its task, its database or its policy.`);
 	}
 
-	return {task: data as Task, databaseFile: resources.database, policyFile: resources.policy};
+	return {task: data as Tau2Task, databaseFile: resources.database, policyFile: resources.policy};
 }

@@ -1,9 +1,10 @@
 import type {ToolCall} from '../../journal/transcript.js';
 import type {EngineSpec} from '../../plan/plan.js';
 import {readOpenAiUsage} from './openai-usage.js';
+import type {Reading, ReplyReader} from './protocol.js';
 import {
-	listOf, objectOf, textOf, type Json, type Reading, type ReplyReader,
-} from './protocol.js';
+	listOf, objectOf, textOf, type Json,
+} from './wire-json.js';
 
 export type ChatCarried = {fields: Json; callExtras: Json};
 

@@ -2,9 +2,10 @@ import type {EngineSpec} from '../../plan/plan.js';
 import type {Message} from '../conversation.js';
 import {isOpenRouter} from '../providers.js';
 import {newChatReader, type ChatCarried} from './chat-reader.js';
+import type {SpokenProtocol, Told} from './protocol.js';
 import {
-	contentText, countOf, listOf, parsedInput, pointsElsewhere, textOf, type Json, type SpokenProtocol, type Told,
-} from './protocol.js';
+	contentText, countOf, listOf, parsedInput, pointsElsewhere, textOf, type Json,
+} from './wire-json.js';
 
 const capFields = ['max_completion_tokens', 'max_tokens'];
 

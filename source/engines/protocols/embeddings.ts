@@ -1,5 +1,6 @@
 import {readOpenAiUsage} from './openai-usage.js';
-import {objectOf, type Protocol, type Reading} from './protocol.js';
+import type {Protocol, Reading} from './protocol.js';
+import {objectOf} from './wire-json.js';
 
 /** OpenAI's embeddings, which agents and memory use to search. They cost input alone. */
 export const embeddingsProtocol: Protocol = {

@@ -1,7 +1,8 @@
 import type {Tokens} from '../../journal/events.js';
+import type {Reading, ReplyReader} from './protocol.js';
 import {
-	countOf, listOf, objectOf, textOf, type Json, type Reading, type ReplyReader,
-} from './protocol.js';
+	countOf, listOf, objectOf, textOf, type Json,
+} from './wire-json.js';
 
 const refusals = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
 

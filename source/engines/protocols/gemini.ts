@@ -1,8 +1,9 @@
 import type {Message} from '../conversation.js';
 import {newGeminiReader} from './gemini-reader.js';
+import {defaultToolUses, type SpokenProtocol, type Told} from './protocol.js';
 import {
-	contentText, countOf, defaultToolUses, listOf, objectOf, pointsElsewhere, textOf, type Json, type SpokenProtocol, type Told,
-} from './protocol.js';
+	contentText, countOf, listOf, objectOf, pointsElsewhere, textOf, type Json,
+} from './wire-json.js';
 
 const snakeCase = (name: string): string => name.replaceAll(/[A-Z]/g, letter => `_${letter.toLowerCase()}`);
 

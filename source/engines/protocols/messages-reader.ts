@@ -1,9 +1,10 @@
 import type {Tokens} from '../../journal/events.js';
 import type {EngineSpec} from '../../plan/plan.js';
 import {billOf} from './openai-usage.js';
+import type {Reading, ReplyReader} from './protocol.js';
 import {
-	countOf, listOf, objectOf, textOf, type Json, type Reading, type ReplyReader,
-} from './protocol.js';
+	countOf, listOf, objectOf, textOf, type Json,
+} from './wire-json.js';
 
 const stops = new Map<string, Reading['stop']>([['max_tokens', 'length'], ['refusal', 'refusal'], ['model_context_window_exceeded', 'context']]);
 

@@ -1,8 +1,9 @@
 import type {Message} from '../conversation.js';
 import {newMessagesReader} from './messages-reader.js';
+import {defaultToolUses, type SpokenProtocol, type Told} from './protocol.js';
 import {
-	contentText, countOf, defaultToolUses, listOf, objectOf, parsedInput, pointsElsewhere, textOf, type Json, type SpokenProtocol, type Told,
-} from './protocol.js';
+	contentText, countOf, listOf, objectOf, parsedInput, pointsElsewhere, textOf, type Json,
+} from './wire-json.js';
 
 // The API demands a limit. Every model since Claude 4 allows this one.
 const defaultMaxTokens = 32_000;

@@ -1,8 +1,7 @@
 import type {EngineSpec} from '../../plan/plan.js';
 import {isOpenRouter} from '../providers.js';
-import {
-	countOf, objectOf, type Json, type Reading,
-} from './protocol.js';
+import type {Reading} from './protocol.js';
+import {countOf, objectOf, type Json} from './wire-json.js';
 
 /** Chat completions, responses and embeddings count alike, under two sets of names. */
 export function readOpenAiUsage(usage: Json, engine: EngineSpec): Pick<Reading, 'tokens' | 'billedUsd'> {

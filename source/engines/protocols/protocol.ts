@@ -3,8 +3,7 @@ import type {TranscriptEntry} from '../../journal/transcript.js';
 import type {EngineSpec} from '../../plan/plan.js';
 import type {Grant, Quote, Settlement} from '../../trial/link.js';
 import type {Conversation, ModelReply} from '../conversation.js';
-
-export type Json = Record<string, unknown>;
+import type {Json} from './wire-json.js';
 
 export type ProtocolName = 'chat' | 'responses' | 'messages' | 'gemini' | 'embeddings';
 
@@ -21,7 +20,7 @@ export type ReplyReader = {
 	reading: () => Reading;
 };
 
-export type RequestFacts = Pick<Quote, 'ownCap' | 'takesNoCap' | 'choices' | 'refersToContent' | 'serverTools' | 'tier'> & {
+type RequestFacts = Pick<Quote, 'ownCap' | 'takesNoCap' | 'choices' | 'refersToContent' | 'serverTools' | 'tier'> & {
 	/** The request's content in the order that it is counted, each part unchanged from turn to turn. */
 	parts: unknown[];
 	offersTools: boolean;
@@ -49,39 +48,3 @@ export type SpokenProtocol = Protocol & {
 
 /** How often a call may use a separately billed tool, where a budget applies and the request does not say. */
 export const defaultToolUses = 10;
-
-/** A count from the wire, if it can be one. */
-export function countOf(value: unknown): number | undefined {
-	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
-}
-
-export function textOf(value: unknown): string {
-	return typeof value === 'string' ? value : '';
-}
-
-export function objectOf(value: unknown): Json {
-	return typeof value === 'object' && value !== null ? value as Json : {};
-}
-
-export function listOf<Item = Json>(value: unknown): Item[] {
-	return Array.isArray(value) ? value.filter(item => item !== null) as Item[] : [];
-}
-
-/** Text, or a list of blocks. A block that is not text is named, not stored. */
-export function contentText(content: unknown): string {
-	return typeof content === 'string' ? content : listOf(content).map(block => typeof block.text === 'string' ? block.text : `[${textOf(block.type) || 'attachment'}]`).join('\n');
-}
-
-/** A tool's input as an object. Servers reject a history with broken input in it, which would make the model's slip a provider's fault. */
-export function parsedInput(input: string): Json {
-	try {
-		return objectOf(JSON.parse(input));
-	} catch {
-		return {};
-	}
-}
-
-/** Does any message point to a file, a URL or a stored item? Inside a string the quotes would be escaped, so text cannot match. */
-export function pointsElsewhere(messages: unknown): boolean {
-	return /"(?:file_id|file_url|fileUri|file_uri)":"|"(?:url|image_url)":"https?:|"type":"item_reference"/.test(JSON.stringify(messages) ?? '');
-}

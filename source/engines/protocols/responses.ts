@@ -1,8 +1,11 @@
 import type {EngineSpec} from '../../plan/plan.js';
 import {readOpenAiUsage} from './openai-usage.js';
 import {
-	contentText, countOf, defaultToolUses, listOf, objectOf, pointsElsewhere, textOf, type Json, type Protocol, type Reading, type ReplyReader, type Told,
+	defaultToolUses, type Protocol, type Reading, type ReplyReader, type Told,
 } from './protocol.js';
+import {
+	contentText, countOf, listOf, objectOf, pointsElsewhere, textOf, type Json,
+} from './wire-json.js';
 
 const billedTools = ['web_search', 'file_search', 'code_interpreter', 'image_generation'];
 const billedTool = new RegExp(`^(?:${billedTools.join('|')})`);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import {
-	attachmentSchema, evidenceSchema, faultSchema, notesSchema, tokensSchema, workerConditionsSchema,
+	attachmentSchema, evidenceSchema, faultSchema, notesSchema, outcomeSchema, roleSchema, tokensSchema, workerConditionsSchema,
 } from '../../journal/events.js';
 import {limits} from '../../plan/limits.js';
 import type {TrialLink} from '../../trial/link.js';
@@ -22,9 +22,9 @@ const parameters: Record<keyof TrialLink, z.ZodType> = {
 	releaseClock: z.tuple([text]),
 	fail: z.tuple([faultSchema, z.enum(['task', 'cell']).nullish()]),
 	reserve: z.tuple([z.object({
-		role: z.enum(['subject', 'judge', 'user', 'memory']), engine: z.object({provider: text, model: text}), worstInput: amount, likelyInput: amount,
+		role: roleSchema, engine: z.object({provider: text, model: text}), worstInput: amount, likelyInput: amount,
 	})]),
-	settle: z.tuple([amount, z.object({outcome: z.enum(['counted', 'rejected', 'cut-off', 'uncounted']), tokens: tokensSchema.optional(), billedUsd: amount.optional()})]),
+	settle: z.tuple([amount, z.object({outcome: outcomeSchema, tokens: tokensSchema.optional(), billedUsd: amount.optional()})]),
 };
 
 const seats = z.int().min(0).max(limits.concurrency);

@@ -12,7 +12,7 @@ import {writePack} from '../pack/archive.js';
 import {Contents} from '../pack/contents.js';
 import {inspectContents} from '../pack/inspect.js';
 
-export type Shipment = Pick<Notice, 'entry' | 'overrides' | 'variables'> & {root: string; plan: Plan; parts: Parts; secrets: Secrets; scratch: string};
+type Shipment = Pick<Notice, 'entry' | 'overrides' | 'variables'> & {root: string; plan: Plan; parts: Parts; secrets: Secrets; scratch: string};
 
 export type Packed = {notice: Notice; file: string};
 

@@ -10,7 +10,7 @@ export function objectionTo({versions, addresses}: WorkerConditions, {conditions
 	return [
 		...Object.entries(versions).filter(([name, version]) => name !== 'node' && (known.get(name) ?? version) !== version)
 			.map(([name, version]) => `it has ${name} ${version}, and the run's other trials had ${known.get(name)}`),
-		...changedAddresses(wanted, addresses, Object.keys(wanted)).map(([name, before, now]) => `it has ${name} ${now}, and the runner has ${before}`),
+		...changedAddresses(wanted, addresses, Object.keys({...wanted, ...(plan.study?.phase === 'confirmatory' && addresses)})).map(([name, before, now]) => `it has ${name} ${now}, and the runner has ${before}`),
 		...changedAddresses(served, addresses).map(([name, before, now]) => `it has ${name} ${now}, and the run's other trials had it ${before}`),
 	][0];
 }

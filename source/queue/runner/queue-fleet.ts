@@ -2,10 +2,10 @@ import {randomBytes} from 'node:crypto';
 import {setTimeout as delay} from 'node:timers/promises';
 import type {Redis} from 'ioredis';
 import type {FleetView} from '../../results/feed.js';
-import {sum} from '../../results/statistics.js';
-import type {
-	Assignment, ExecutionLink, Executor, Fleet, FleetHost, Remains,
+import {
+	nothingLeft, type Assignment, type ExecutionLink, type Executor, type Fleet, type FleetHost, type Remains,
 } from '../../runner/executor.js';
+import {sum} from '../../support/numbers.js';
 import type {Frame} from '../channel.js';
 import {isConnected, tryWithin} from '../connect.js';
 import {runnerParty} from '../keys.js';
@@ -17,7 +17,7 @@ import {RemoteTrial} from './remote-trial.js';
 import {RemoteWorker} from './remote-worker.js';
 import {concurrencyFollower, retryLostTrials} from './steering.js';
 
-export type FleetOptions = {redis: Redis; address: string; packed: Packed; setsConcurrency: boolean; ownWarnings: string[]};
+type FleetOptions = {redis: Redis; address: string; packed: Packed; setsConcurrency: boolean; ownWarnings: string[]};
 
 const partingMs = 2000;
 
@@ -73,7 +73,7 @@ export class QueueFleet implements Executor, Fleet {
 
 	async execute({task, cell, output, ...rest}: Assignment, link: ExecutionLink): Promise<Remains> {
 		if (link.signal.aborted) {
-			return {keepEvidence: async () => undefined};
+			return nothingLeft;
 		}
 
 		const job = ++this.#jobs;

@@ -8,7 +8,7 @@ import {FolderWriter} from './folder-writer.js';
 import {lostFault} from './steering.js';
 
 /** The worker that has a trial. */
-export type Holder = {name: string; send: (message: ForJob) => void};
+type Holder = {name: string; send: (message: ForJob) => void};
 
 /** The runner's end of one job: it passes a worker's calls to the trial's link, and takes in its files. */
 export class RemoteTrial {

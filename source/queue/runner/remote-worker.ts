@@ -5,12 +5,12 @@ import {Channel, type Frame} from '../channel.js';
 import {runnerParty} from '../keys.js';
 import {beatsUntilDoubt, type Lease} from '../lease.js';
 import type {
-	AboutJob, ToRunner, ToWorker, WorkerStatus,
+	AboutJob, ToRunner, ToFleetWorker, WorkerStatus,
 } from '../messages.js';
 import {isWellFormed} from './check-message.js';
 import type {RemoteTrial} from './remote-trial.js';
 
-export type WorkerHost = {
+type WorkerHost = {
 	lease: Lease;
 	ownWarnings: string[];
 	post: (frame: string) => void;
@@ -23,7 +23,7 @@ export type WorkerHost = {
 
 /** What the runner knows of one worker, and its conversation with it. */
 export class RemoteWorker {
-	readonly channel: Channel<ToWorker, ToRunner>;
+	readonly channel: Channel<ToFleetWorker, ToRunner>;
 	readonly trials = new Map<number, RemoteTrial>();
 	hasLeft = false;
 	/** Of trials that were taken from it: their calls may yet be settled. */

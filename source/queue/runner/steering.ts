@@ -3,7 +3,7 @@ import {limits} from '../../plan/limits.js';
 import {slotOf} from '../../plan/trial-id.js';
 import type {FleetView, RunFeed} from '../../results/feed.js';
 import {trialAt, type Try} from '../../results/state.js';
-import {sum} from '../../results/statistics.js';
+import {sum} from '../../support/numbers.js';
 
 // A trial that takes its worker down with it must not take the whole fleet.
 const mostLostTries = 3;

@@ -5,7 +5,7 @@ import {prepareBench, type Supplies} from './prepare.js';
 import {Seats} from './seats.js';
 import {Shift, type Machine} from './shift.js';
 
-export type FleetWorkerOptions = Supplies & {name: string; concurrency: number};
+type FleetWorkerOptions = Supplies & {name: string; concurrency: number};
 
 const lookEveryMs = 250;
 const partingMs = 2000;

@@ -2,11 +2,11 @@ import path from 'node:path';
 import type {Evidence, Fault} from '../../journal/events.js';
 import type {ExecutionLink, Remains} from '../../runner/executor.js';
 import {deferred} from '../../support/deferred.js';
+import {removeTree} from '../../support/disk.js';
 import {messageOf} from '../../support/input-error.js';
 import {redact} from '../../support/secrets.js';
 import type {LinkCall} from '../../workers/messages.js';
 import {remoteLink} from '../../workers/remote-link.js';
-import {removeTree} from '../../workspace/tree.js';
 import type {
 	AboutJob, ForJob, KeepOptions, Order,
 } from '../messages.js';
@@ -14,7 +14,7 @@ import type {ReadyBench} from './bench.js';
 import {piecesOf} from './read-folder.js';
 import {StreamRedactor} from './stream-redactor.js';
 
-export type Line = {send: (message: AboutJob) => void; room: () => Promise<void>};
+type Line = {send: (message: AboutJob) => void; room: () => Promise<void>};
 
 // Slower than on one machine: with hundreds of replies streaming, this is most of what a runner hears.
 const streamEveryMs = 250;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type {Secrets} from '../../support/secrets.js';
+import {inLatin1, type Secrets} from '../../support/secrets.js';
 import {openPlainly, readTree} from '../../workspace/tree.js';
 import type {Piece} from '../messages.js';
 import {StreamRedactor} from './stream-redactor.js';
@@ -8,14 +8,12 @@ const pieceBytes = 192 * 1024;
 
 /** A try's folder, piece by piece, with the secrets taken out of its files. */
 export async function * piecesOf(folder: string, secrets: Secrets): AsyncGenerator<Piece> {
-	// In Latin-1 each byte is one character, so any file can be treated as text.
-	const asBytes = secrets.map(({name, value}) => ({name, value: Buffer.from(value).toString('latin1')}));
 	for (const [path, {kind, file, mode}] of readTree(folder)) {
 		if (kind === 'directory' || kind === 'symlink') {
 			yield kind === 'directory' ? {kind, path} : {kind, path, target: fs.readlinkSync(file)};
 		} else if (kind === 'file') {
 			let isFirst = true;
-			for await (const text of redacted(file, new StreamRedactor(asBytes))) {
+			for await (const text of redacted(file, new StreamRedactor(inLatin1(secrets)))) {
 				yield {
 					kind, path, mode, isFirst, data: Buffer.from(text, 'latin1').toString('base64'),
 				};

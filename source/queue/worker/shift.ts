@@ -10,7 +10,7 @@ import {
 } from '../keys.js';
 import {Mailbox} from '../mailbox.js';
 import type {
-	Notice, Order, ToRunner, ToWorker, WorkerStatus,
+	Notice, Order, ToRunner, ToFleetWorker, WorkerStatus,
 } from '../messages.js';
 import type {ReadyBench} from './bench.js';
 import {Job} from './job.js';
@@ -30,7 +30,7 @@ const partingMs = 1000;
 /** A worker's service of one run. */
 export class Shift {
 	state: WorkerStatus['state'] = 'preparing';
-	readonly #channel: Channel<ToRunner, ToWorker>;
+	readonly #channel: Channel<ToRunner, ToFleetWorker>;
 	readonly #mailbox: Mailbox;
 	readonly #timer: NodeJS.Timeout;
 	readonly #jobs = new Map<number, {job: Job; done: Promise<void>}>();
@@ -163,7 +163,7 @@ export class Shift {
 		this.#jobs.delete(order.job);
 	}
 
-	#hear(message: ToWorker): void {
+	#hear(message: ToFleetWorker): void {
 		if (message.type === 'end') {
 			void this.leave('the run has ended', true);
 		} else if (message.type === 'refuse') {

@@ -1,20 +1,19 @@
 import type {Notes} from '../../journal/events.js';
-import {passes} from '../../plan/measures.js';
+import {canPass, passes} from '../../plan/measures.js';
 import {categoriesOf} from '../../results/categories.js';
 import {summarizeCell} from '../../results/cell-summary.js';
 import {compareCells} from '../../results/comparison.js';
 import type {MemoryPair} from '../../results/memory-pairs.js';
 import {costOf} from '../../results/spend.js';
 import {trialsOf, type RunState} from '../../results/state.js';
-import {quantile, squaredError, sum} from '../../results/statistics.js';
+import {quantile, squaredError} from '../../results/statistics.js';
 import {taskScores, type TaskScore} from '../../results/task-scores.js';
+import {sum} from '../../support/numbers.js';
 
 const excerptCharacters = 200;
 const statuses = {
 	finished: 'completed', running: 'running', stopped: 'interrupted', interrupted: 'interrupted',
 };
-
-export type CellResults = ReturnType<typeof cellResults>;
 
 /** One cell's results.json. It has zeph-bench's fields, but an unscored trial is null and in no mean. */
 export function cellResults(state: RunState, cell: number, notes: Map<string, Notes | undefined>) {
@@ -76,7 +75,7 @@ function aggregateOf(state: RunState, cell: number, results: ReturnType<typeof r
 		median_score: scores.length > 0 ? quantile(scores, 0.5) : null,
 		stddev: scores.length > 0 ? Math.sqrt(squaredError(scores) / scores.length) : null,
 		exact_match: scores.filter(value => value >= 1).length,
-		passed: score?.type === 'boolean' || score?.pass !== undefined ? results.filter(result => passes(score, result.measures[score.name])).length : null,
+		passed: score && canPass(score) ? results.filter(result => passes(score, result.measures[score.name])).length : null,
 		error_count: results.filter(({error}) => error !== null).length,
 		total_elapsed_ms: sum(results.map(result => result.elapsed_ms)),
 		cost_usd: costOf(state.cells[cell]!.spend),

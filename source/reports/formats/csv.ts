@@ -2,8 +2,8 @@ import {stringify} from 'csv-stringify/sync';
 import {slotOf} from '../../plan/trial-id.js';
 import {roundUsd} from '../../results/spend.js';
 import {trialAt, type RunState} from '../../results/state.js';
-import {sum} from '../../results/statistics.js';
 import {standingOf} from '../../results/verdict/tally.js';
+import {sum} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
 import {resultJson} from '../json.js';
 

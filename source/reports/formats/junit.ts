@@ -1,15 +1,15 @@
 import XmlBuilder from 'fast-xml-builder';
 import {passes} from '../../plan/measures.js';
 import {slotsInOrder, trialId, type Slot} from '../../plan/trial-id.js';
-import {summarizeCell} from '../../results/cell-summary.js';
-import {scoredCount} from '../../results/exit-code.js';
+import {scoredCount, summarizeCell} from '../../results/cell-summary.js';
 import {testGates} from '../../results/gates.js';
 import {elapsedMs, trialAt, type RunState} from '../../results/state.js';
-import {sum} from '../../results/statistics.js';
 import {decisionOf} from '../../results/verdict/decision.js';
+import {sum} from '../../support/numbers.js';
 import {safeLine, safeText} from '../../support/safe-text.js';
-import {gateText} from '../sections/small-print.js';
-import {benchText, observationsText, scoreText} from '../wording.js';
+import {scoreText} from '../score-text.js';
+import {gateText} from '../sections/gates.js';
+import {benchText, observationsText} from '../wording.js';
 
 type Problem = {$message: string; $type?: string; '#text'?: string};
 type Case = {$classname: string; $name: string; $time: number; failure?: Problem; error?: Problem; skipped?: Problem; 'system-out'?: string};

@@ -7,12 +7,13 @@ import {
 } from '../comparison-text.js';
 import {categoryColumns} from '../sections/categories.js';
 import {coverageText, unscoredLines} from '../sections/coverage.js';
+import {gateText} from '../sections/gates.js';
 import {measureColumns, measureNotes} from '../sections/measure.js';
 import {memoryFindings} from '../sections/memory.js';
 import {physicsColumns} from '../sections/physics.js';
-import {caveats, gateText} from '../sections/small-print.js';
-import {decisionParts, recordParts, type Part} from '../verdict/parts.js';
+import {caveats} from '../sections/small-print.js';
 import {endingText} from '../summary.js';
+import {decisionParts, recordParts, type Part} from '../verdict/parts.js';
 import {benchText} from '../wording.js';
 import {
 	documentOf, heading, list, paragraph, table,

@@ -2,8 +2,8 @@ import {categoriesOf, type Categories} from '../../results/categories.js';
 import type {RunState} from '../../results/state.js';
 import {safeLine} from '../../support/safe-text.js';
 import {paint} from '../paint.js';
+import {intervalText, scoreText, valueText} from '../score-text.js';
 import {inBands, table, type Column} from '../table.js';
-import {intervalText, scoreText, valueText} from '../wording.js';
 import {heading} from './section.js';
 
 const mostCategories = 40;

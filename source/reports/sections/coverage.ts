@@ -1,17 +1,17 @@
 import {
-	missingEntries, runCoverage, summarizeCell, type Coverage,
+	missingEntries, runCoverage, scoredCount, summarizeCell, type Coverage,
 } from '../../results/cell-summary.js';
-import {scoredCount} from '../../results/exit-code.js';
 import {costOf} from '../../results/spend.js';
 import {trialsOf, type RunState} from '../../results/state.js';
-import {sum} from '../../results/statistics.js';
+import {wrap} from '../../support/fit.js';
 import {formatUsd, plural} from '../../support/format.js';
+import {sum} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
 import {stackedBar} from '../bars.js';
-import {wrap} from '../fit.js';
+import {badges} from '../glyphs.js';
 import {paint} from '../paint.js';
 import {table} from '../table.js';
-import {badges, costText, missingText} from '../wording.js';
+import {costText, missingText} from '../wording.js';
 import {cellColumn, chartWidthFor, heading} from './section.js';
 
 const mostReasons = 12;
@@ -53,10 +53,10 @@ export function coverageSection(state: RunState, width: number): string[] {
 	], width)];
 }
 
-export type Unscored = {badge: string; cell: string; count: number; why: string; trials: string[]};
+type Unscored = {badge: string; cell: string; count: number; why: string; trials: string[]};
 
 /** Why each trial is missing, with those of a cell that went the same way together. */
-export function unscoredGroups(state: RunState): Unscored[] {
+function unscoredGroups(state: RunState): Unscored[] {
 	const [score] = state.plan.measures;
 	return state.plan.cells.flatMap(({id}, cell) => {
 		const groups = new Map<string, Unscored>();

@@ -1,13 +1,13 @@
 import type {Measure} from '../../plan/plan.js';
 import type {RunState} from '../../results/state.js';
-import {sum} from '../../results/statistics.js';
 import {disagreements, type TaskScore} from '../../results/task-scores.js';
+import {cut} from '../../support/fit.js';
 import {plural} from '../../support/format.js';
+import {sum} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
-import {cut} from '../fit.js';
 import {paint} from '../paint.js';
+import {taskScoreText} from '../score-text.js';
 import {columnWidth, table, type Column} from '../table.js';
-import {taskScoreText} from '../wording.js';
 import {heading} from './section.js';
 
 const mostTasks = 20;

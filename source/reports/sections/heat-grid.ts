@@ -2,11 +2,12 @@ import type {Measure} from '../../plan/plan.js';
 import {summarizeCell} from '../../results/cell-summary.js';
 import {rangeOf} from '../../results/measure-summary.js';
 import type {RunState} from '../../results/state.js';
-import {clamp, type Interval} from '../../results/statistics.js';
+import type {Interval} from '../../results/statistics.js';
+import {clamp} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
 import {paint} from '../paint.js';
+import {scoreText} from '../score-text.js';
 import {inBands, table, type Column} from '../table.js';
-import {scoreText} from '../wording.js';
 import {heading, joinSections} from './section.js';
 
 const shades = '░▒▓█';

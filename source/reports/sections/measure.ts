@@ -1,16 +1,17 @@
 import type {Measure} from '../../plan/plan.js';
 import {summarizeCell} from '../../results/cell-summary.js';
-import {scaleOf} from '../../results/scale.js';
 import {valuesByTask, type MeasureSummary} from '../../results/measure-summary.js';
+import {scaleOf} from '../../results/scale.js';
 import type {RunState} from '../../results/state.js';
-import {sum} from '../../results/statistics.js';
+import {fit} from '../../support/fit.js';
 import {formatNumber, formatPercent} from '../../support/format.js';
+import {sum} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
 import {histogram, rateBar, stackedBar} from '../bars.js';
-import {fit} from '../fit.js';
+import {labelGlyph} from '../glyphs.js';
 import {paint} from '../paint.js';
+import {intervalText, valueText} from '../score-text.js';
 import {columnWidth, table, type Column} from '../table.js';
-import {intervalText, labelGlyph, valueText} from '../wording.js';
 import {cellColumn, chartWidthFor, heading} from './section.js';
 
 const narrowestChart = 8;

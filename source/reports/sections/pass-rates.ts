@@ -1,4 +1,4 @@
-import {passes} from '../../plan/measures.js';
+import {canPass, passes} from '../../plan/measures.js';
 import type {Measure} from '../../plan/plan.js';
 import {valuesByTask} from '../../results/measure-summary.js';
 import type {RunState} from '../../results/state.js';
@@ -9,7 +9,7 @@ import {cellColumn, heading} from './section.js';
 
 /** A cell has no figure at a k above the fewest scored trials of any of its tasks. */
 export function passRatesSection(state: RunState, score: Measure, width: number): string[] {
-	if (state.plan.settings.trials < 2 || (score.type !== 'boolean' && score.pass === undefined)) {
+	if (state.plan.settings.trials < 2 || !canPass(score)) {
 		return [];
 	}
 

@@ -2,8 +2,9 @@ import {noSpend} from '../../results/spend.js';
 import {
 	trialsOf, type Asides, type RunState, type Trial,
 } from '../../results/state.js';
-import {quantile, sum} from '../../results/statistics.js';
+import {quantile} from '../../results/statistics.js';
 import {formatDuration, formatTokens} from '../../support/format.js';
+import {sum} from '../../support/numbers.js';
 import type {Column} from '../table.js';
 import {asideNames, costText} from '../wording.js';
 import {cellColumn} from './section.js';

@@ -2,13 +2,14 @@ import type {Measure} from '../../plan/plan.js';
 import {costPerTrial, summarizeCell} from '../../results/cell-summary.js';
 import {rangeOf} from '../../results/measure-summary.js';
 import type {RunState} from '../../results/state.js';
-import {clamp, type Interval} from '../../results/statistics.js';
+import type {Interval} from '../../results/statistics.js';
+import {widthOf} from '../../support/fit.js';
 import {formatUsd, plural} from '../../support/format.js';
+import {clamp} from '../../support/numbers.js';
 import {safeLine} from '../../support/safe-text.js';
-import {widthOf} from '../fit.js';
 import {paint} from '../paint.js';
+import {scoreText, valueText} from '../score-text.js';
 import {table} from '../table.js';
-import {scoreText, valueText} from '../wording.js';
 import {heading, sideBySide} from './section.js';
 
 const plotRows = 7;

@@ -1,6 +1,6 @@
 import type {RunState} from '../../results/state.js';
 import {safeLine} from '../../support/safe-text.js';
-import {fit, wrap} from '../fit.js';
+import {fit, wrap} from '../../support/fit.js';
 import {paint} from '../paint.js';
 import type {Column} from '../table.js';
 

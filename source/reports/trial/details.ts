@@ -1,14 +1,16 @@
 import type {Fault} from '../../journal/events.js';
 import type {Activity} from '../../results/feed.js';
 import type {Spend} from '../../results/spend.js';
-import type {Asides, Trial, Try} from '../../results/state.js';
+import {
+	triesOf, type Asides, type Trial, type Try,
+} from '../../results/state.js';
 import type {TryFiles} from '../../stored/try-files.js';
+import {fit} from '../../support/fit.js';
 import {
 	formatDuration, formatTokens, formatUsd, plural,
 } from '../../support/format.js';
 import {shownPath} from '../../support/paths.js';
 import {safeLine} from '../../support/safe-text.js';
-import {fit} from '../fit.js';
 import {paint, type Paint} from '../paint.js';
 import {asideNames, costText, outcomeText} from '../wording.js';
 import {textRows, type Document} from './document.js';
@@ -23,8 +25,6 @@ const causes: Record<Fault['cause'], string> = {
 	provider: 'the provider, so a retry or a resume redoes it',
 	harness: 'the harness, so a retry or a resume redoes it',
 };
-
-export const triesOf = ({earlier, latest}: Trial): Try[] => [...earlier, latest];
 
 export function physicsText({status, startedAt, durationMs, spend}: Try, now: number, activity?: Activity): string {
 	const {input = 0, output = 0, usd = 0} = (status === 'running' ? activity?.pending : undefined) ?? {};

@@ -1,5 +1,5 @@
 import {safeText} from '../../support/safe-text.js';
-import {widthOf, wrap} from '../fit.js';
+import {widthOf, wrap} from '../../support/fit.js';
 import {paint, type Paint} from '../paint.js';
 
 /** `text` is not yet painted, so that a search can find and mark what is in it. */

@@ -1,6 +1,6 @@
-import type {Trial} from '../../results/state.js';
+import {triesOf, type Trial} from '../../results/state.js';
 import {TryFiles} from '../../stored/try-files.js';
-import {detailsDocument, triesOf} from './details.js';
+import {detailsDocument} from './details.js';
 import {diffDocument} from './diff.js';
 import type {Document} from './document.js';
 import {transcriptDocument} from './transcript.js';

@@ -7,7 +7,7 @@ import {
 } from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
 import {toolCallText} from '../../trial/tool-call-text.js';
-import {cut, widthOf} from '../fit.js';
+import {cut, widthOf} from '../../support/fit.js';
 import {paint, type Paint} from '../paint.js';
 import {textRows, type Document, type Row} from './document.js';
 

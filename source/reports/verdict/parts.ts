@@ -6,7 +6,7 @@ import {decisionOf} from '../../results/verdict/decision.js';
 import {deviationsOf, tallyOf, type Tally} from '../../results/verdict/tally.js';
 import {formatDuration, formatUsd, plural} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
-import {wrap} from '../fit.js';
+import {wrap} from '../../support/fit.js';
 import {paint} from '../paint.js';
 import {cellColumn} from '../sections/section.js';
 import {table, type Column} from '../table.js';

@@ -1,13 +1,13 @@
 import {baselinesOf} from '../../plan/study-rules.js';
 import {slotOf} from '../../plan/trial-id.js';
+import {sum} from '../../support/numbers.js';
 import type {RunState} from '../state.js';
-import {sum} from '../statistics.js';
 import {
 	testRule, verdictFrom, type RuleResult, type StudyVerdict,
 } from './rules.js';
 
-export type CellDecision = {cell: number; verdict: StudyVerdict; rules: RuleResult[]};
-export type Decision = {verdict: StudyVerdict; cells: CellDecision[]};
+type CellDecision = {cell: number; verdict: StudyVerdict; rules: RuleResult[]};
+type Decision = {verdict: StudyVerdict; cells: CellDecision[]};
 
 function ofAll(verdicts: StudyVerdict[], mayAccept: boolean): StudyVerdict {
 	return verdictFrom(mayAccept && verdicts.length > 0 && verdicts.every(verdict => verdict === 'accept'), verdicts.includes('reject'));

@@ -1,10 +1,11 @@
 import type {Measure} from '../../plan/plan.js';
 import {measureOfRule} from '../../plan/study-rules.js';
 import type {AcceptanceRule} from '../../plan/study.js';
+import {sum} from '../../support/numbers.js';
 import {numberDifference, rateDifference} from '../difference.js';
 import {rangeOf, summarizeMeasure} from '../measure-summary.js';
 import type {RunState} from '../state.js';
-import {sum, type Interval} from '../statistics.js';
+import type {Interval} from '../statistics.js';
 import {sideOf, type Side} from './side.js';
 
 export type StudyVerdict = 'accept' | 'reject' | 'inconclusive';

@@ -8,7 +8,7 @@ import {standingOfFault} from './denominator.js';
 /** One cell's trials under the protocol: `expected` is the sum of `eligible`, `excluded` and `unknown`. */
 export type Tally = {expected: number; eligible: number; passed: number; excluded: number; unknown: number; failureClasses: Record<string, number>};
 
-export type Standing = {standing: 'passed' | 'failed' | 'excluded' | 'unknown'; failureClass?: string};
+type Standing = {standing: 'passed' | 'failed' | 'excluded' | 'unknown'; failureClass?: string};
 
 export function standingOf(state: RunState, attempt: Try | undefined): Standing {
 	const {measures: [metric], study} = state.plan;

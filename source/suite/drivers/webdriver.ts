@@ -1,5 +1,5 @@
 import type {Server} from 'node:http';
-import {portOf} from '../../sandbox/relay.js';
+import {portOf} from '../../sandbox/ports.js';
 import {messageOf} from '../../support/input-error.js';
 import type {World} from '../../workspace/world.js';
 import type {App, SuiteTask} from '../format/suite.js';

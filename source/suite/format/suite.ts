@@ -51,7 +51,13 @@ export const suiteSchema = fields({
 	timeout: duration.optional(),
 	budget: fields({perTrial: money.optional(), total: money.optional()}).optional(),
 	prices: z.record(z.string(), fields({
-		input: amount, output: amount, cacheRead: amount.optional(), cacheWrite: amount.optional(), cacheWrite1h: amount.optional(), maxOutput: upTo(10_000_000).optional(),
+		input: amount,
+		output: amount,
+		cacheRead: amount.optional(),
+		cacheWrite: amount.optional(),
+		cacheWrite1h: amount.optional(),
+		maxOutput: upTo(10_000_000).optional(),
+		tools: z.record(z.string(), amount, expected('dollars a use, by tool')).optional(),
 	}), expected('prices by model id')).optional(),
 	sandbox: fields({
 		network: flag.optional(), ports: oneOrList(upTo(65_535)).optional(), read: oneOrList(words).optional(), env: oneOrList(words).optional(),

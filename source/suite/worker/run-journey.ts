@@ -1,7 +1,8 @@
 import process from 'node:process';
 import {bootAgent, createSubject} from '../../agents/subject.js';
 import {resolveCell} from '../../cells/matrix.js';
-import {brokenFault, solutionName, type Solution} from '../../reference/solutions.js';
+import {brokenFault, solutionName} from '../../reference/solutions.js';
+import type {Solution} from '../../runner/executor.js';
 import {messageOf} from '../../support/input-error.js';
 import {killMarked, markVariable} from '../../support/marked-processes.js';
 import {TrialFault} from '../../trial/fault.js';
@@ -152,7 +153,7 @@ class Attempt {
 	async #score(pilot: Pilot, app: RunningApp): Promise<void> {
 		const {recorder} = this.host;
 		this.#link.doing({kind: 'tests', text: 'checking the goal'});
-		this.#link.holdClock('tests', longestGradingMs);
+		this.#link.holdClock('grading', longestGradingMs);
 		// An agent that has closed its page, or left it hanging, has not reached the goal.
 		const unmet = await Promise.race([
 			pilot.unmet(this.job.journey.goal, goalWaitMs),
@@ -175,6 +176,6 @@ class Attempt {
 		}
 
 		recorder.observe('passed', unmet.length === 0);
-		this.#link.releaseClock('tests');
+		this.#link.releaseClock('grading');
 	}
 }

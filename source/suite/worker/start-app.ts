@@ -1,5 +1,5 @@
 import {setTimeout as delay} from 'node:timers/promises';
-import {freePort, isListening} from '../../sandbox/relay.js';
+import {freePort, isListening} from '../../sandbox/ports.js';
 import {runCommand} from '../../sandbox/run-command.js';
 import type {ExecResult, SandboxKind} from '../../sandbox/types.js';
 import {veiled} from '../../sandbox/veil.js';
@@ -15,7 +15,7 @@ export type RunningApp = {
 	ending?: ExecResult;
 };
 
-export type AppPlace = {root: string; sealed: string[]; sandbox: SandboxKind; timeoutMs: number};
+type AppPlace = {root: string; sealed: string[]; sandbox: SandboxKind; timeoutMs: number};
 
 const longestStartMs = 120_000;
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import test from 'ava';
-import {jsonRows, maxRowBytes} from '../../../source/datasets/readers/json-rows.js';
+import {jsonRows} from '../../../source/datasets/readers/json-rows.js';
+import {maxRowBytes} from '../../../source/datasets/readers/row.js';
 import {temporaryFolder} from '../../helpers/bench.js';
 import {
 	collect, fileWith, jsonLines, refusal,

@@ -5,7 +5,7 @@ import * as airlineDataset from '../../../source/datasets/tau2/airline.js';
 import {airline} from '../../../source/datasets/tau2/airline/domain.js';
 import * as retailDataset from '../../../source/datasets/tau2/retail.js';
 import {retail} from '../../../source/datasets/tau2/retail/domain.js';
-import type {Exchange, Response, Scenario} from '../../../source/datasets/types.js';
+import type {ConversationStep, Response, Scenario} from '../../../source/datasets/types.js';
 import {projectRoot} from '../../helpers/bench.js';
 
 export const datasets = {retail: {...retailDataset, domain: retail}, airline: {...airlineDataset, domain: airline}};
@@ -32,11 +32,11 @@ export type Call = {name: string; arguments: unknown};
 export const criteriaOf = (scenario: Scenario) => (scenario.data as any).evaluation_criteria;
 
 export function responseOf(calls: Call[], texts: string[] = [], isCutShort = false): Response {
-	const exchanges: Exchange[] = [
-		...calls.map((call): Exchange => ({
+	const exchanges: ConversationStep[] = [
+		...calls.map((call): ConversationStep => ({
 			role: 'tool', name: call.name, input: call.arguments, text: '', failed: false,
 		})),
-		...texts.map((text): Exchange => ({role: 'agent', text})),
+		...texts.map((text): ConversationStep => ({role: 'agent', text})),
 	];
 	return {answer: '', reply: '', conversation: {exchanges, isCutShort}};
 }

@@ -3,7 +3,7 @@ import {unescape} from 'node:querystring';
 import pg from 'pg';
 import {InputError, messageOf} from '../../../support/input-error.js';
 import {redactText, type Secrets} from '../../../support/secrets.js';
-import {Gate} from '../sharing.js';
+import {Semaphore} from '../sharing.js';
 
 const connections = 8;
 // Any shorter, and blanking it out would garble ordinary words.
@@ -15,7 +15,7 @@ export class PostgresServer {
 	readonly #secrets: Secrets;
 	readonly #sockets = new Set<Socket>();
 	// The pool would count a wait in its queue as a connection that timed out.
-	readonly #gate = new Gate(connections);
+	readonly #gate = new Semaphore(connections);
 
 	constructor(url: string) {
 		// Past an unescaped / ? or #, the rest of a password would be read as a host or a database, and be quoted as one.

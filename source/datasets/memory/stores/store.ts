@@ -1,5 +1,5 @@
 /** A turn as it is kept. */
-export type Row = {
+export type StoredTurn = {
 	position: number;
 	/** The turn itself. JSON escapes what a database cannot hold, such as NUL. */
 	json: string;
@@ -11,7 +11,7 @@ export type Row = {
 
 /** A history is named by its `key`, and a model at an address by its `space`. Every write may be repeated, by this run or another. */
 export type Store = {
-	addRows: (key: string, rows: Row[]) => Promise<void>;
+	addRows: (key: string, rows: StoredTurn[]) => Promise<void>;
 	/** The last write of a history, which makes it count as stored: how many words each turn has. */
 	addLengths: (key: string, lengths: number[]) => Promise<void>;
 	lengths: (key: string) => Promise<number[] | undefined>;

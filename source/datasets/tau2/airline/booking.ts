@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import {
-	integer, listOf, objectOf, oneOf, refuse, toolsOver,
+	integer, listOf, objectSchema, oneOf, refuse, toolsOver,
 } from '../tool.js';
 import {
 	bagFee, editUser, fareOf, notFound, quoteLeg,
@@ -27,7 +27,7 @@ export const bookReservation = toolsOver<Carrier>()({
 		cabin: parameters.cabin,
 		flights: parameters.legs('One entry for each flight of the trip.'),
 		passengers: parameters.passengers,
-		payment_methods: listOf(objectOf({payment_id: parameters.paymentId, amount: integer('The dollars to pay with it.')}), 'One entry for each payment method used.'),
+		payment_methods: listOf(objectSchema({payment_id: parameters.paymentId, amount: integer('The dollars to pay with it.')}), 'One entry for each payment method used.'),
 		total_baggages: parameters.totalBaggages,
 		nonfree_baggages: parameters.nonfreeBaggages,
 		insurance: oneOf(insuranceChoices, 'Whether the reservation is insured.'),

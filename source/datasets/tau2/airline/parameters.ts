@@ -1,5 +1,5 @@
 import {
-	integer, listOf, objectOf, oneOf, text,
+	integer, listOf, objectSchema, oneOf, text,
 } from '../tool.js';
 import {cabins} from './records.js';
 
@@ -14,8 +14,8 @@ export const paymentId = text('The id of a payment method in the user\'s profile
 export const totalBaggages = integer('How many bags the reservation is to have in all.');
 export const nonfreeBaggages = integer('How many of the reservation\'s bags are not free.');
 
-export const legs = (description: string) => listOf(objectOf({flight_number: flightNumber, date}), description);
+export const legs = (description: string) => listOf(objectSchema({flight_number: flightNumber, date}), description);
 
-export const passengers = listOf(objectOf({
+export const passengers = listOf(objectSchema({
 	first_name: text('The passenger\'s first name.'), last_name: text('The passenger\'s last name.'), dob: text('The passenger\'s date of birth, as YYYY-MM-DD.'),
 }), 'One entry for each passenger.');

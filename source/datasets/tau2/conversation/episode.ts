@@ -3,7 +3,7 @@ import type {ToolResult} from '../../../agents/toolbox.js';
 import type {ToolCall} from '../../../journal/transcript.js';
 import type {TrialLink} from '../../../trial/link.js';
 import {toolCallText} from '../../../trial/tool-call-text.js';
-import type {Exchange} from '../../types.js';
+import type {ConversationStep} from '../../types.js';
 import type {Environment} from '../domain.js';
 
 const mostSteps = 200;
@@ -14,7 +14,7 @@ export type AgentTurn = (prompt: string) => Promise<string | undefined>;
 
 /** What has happened in one conversation. A step is, officially, a message of either party, or the results of one message's tool calls. */
 export class Episode {
-	readonly exchanges: Exchange[] = [];
+	readonly exchanges: ConversationStep[] = [];
 	/** Why the agent's last reply ended. */
 	stopReason: Reply['stopReason'] = 'done';
 	#steps = 0;

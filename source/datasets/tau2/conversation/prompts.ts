@@ -1,4 +1,4 @@
-import type {Task} from '../task.js';
+import type {Tau2Task} from '../task.js';
 
 export const greeting = 'Hi! How can I help you today?';
 
@@ -28,7 +28,7 @@ export function agentPrompt(policy: string, instructions = defaultInstructions):
 	return `<instructions>\n${instructions}\n</instructions>\n<policy>\n${policy}\n</policy>`;
 }
 
-export function userPrompt({persona, instructions: given}: Task['user_scenario']): string {
+export function userPrompt({persona, instructions: given}: Tau2Task['user_scenario']): string {
 	const parts = typeof given === 'string'
 		? {Instructions: given}
 		: {

@@ -18,11 +18,11 @@ export function simulatedUser(model: Model, system: string, link: TrialLink): (h
 		messages.push({role: 'user', text: heard});
 		link.doing({kind: 'model', text: 'waiting for the simulated user'});
 		// The user's thinking is not the subject's time.
-		link.holdClock('tests', longestTurnMs);
+		link.holdClock('grading', longestTurnMs);
 		const {text, stop, carried} = await model({
 			role: 'user', system, messages: [...messages], tools: [],
 		}).finally(() => {
-			link.releaseClock('tests');
+			link.releaseClock('grading');
 		});
 		if (stop !== 'done' || !text.trim()) {
 			raise(link, {kind: 'protocol', cause: failures[stop].cause, message: `The simulated user could not go on: ${failures[stop].reason}.`});

@@ -1,0 +1,27 @@
+import {once} from 'node:events';
+import net from 'node:net';
+import type {Endpoint} from './types.js';
+
+export const loopback = (endpoint: Endpoint): net.NetConnectOpts => 'port' in endpoint ? {...endpoint, host: 'localhost', autoSelectFamily: true} : endpoint;
+
+export async function isListening(port: number): Promise<boolean> {
+	const socket = net.connect(loopback({port}));
+	try {
+		await once(socket, 'connect');
+		return true;
+	} catch {
+		return false;
+	} finally {
+		socket.destroy();
+	}
+}
+
+export const portOf = (server: net.Server): number => (server.address() as net.AddressInfo).port;
+
+export async function freePort(): Promise<number> {
+	const server = net.createServer().listen(0, '127.0.0.1');
+	await once(server, 'listening');
+	const port = portOf(server);
+	await once(server.close(), 'close');
+	return port;
+}

@@ -1,0 +1,18 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {ancestorsOf} from './paths.js';
+
+export const scriptExtension = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|php|lua|jar)$/;
+
+export function isFile(file: string): boolean {
+	try {
+		return fs.statSync(file).isFile();
+	} catch {
+		return false;
+	}
+}
+
+/** Of each name, the first that is found from this folder up. */
+export function nearestNamed(folder: string, names: string[]): string[] {
+	return names.flatMap(name => ancestorsOf(folder).map(ancestor => path.join(ancestor, name)).find(file => fs.existsSync(file)) ?? []);
+}
