@@ -7,7 +7,7 @@ import process from 'node:process';
 import esbuild from 'esbuild';
 import {inkPlugins} from './bundle/ink.js';
 import {
-	inOneChunk, lazySegmenter, withoutFacades, withoutPackageChecks,
+	inOneChunk, lazySegmenter, withLazyEmoji, withoutFacades, withoutPackageChecks,
 } from './bundle/quick-start.js';
 
 const root = path.join(import.meta.dirname, '..');
@@ -48,7 +48,7 @@ const builds = await Promise.all([
 	esbuild.build({
 		...split,
 		entryPoints: {cli: 'source/cli.ts', index: 'source/index.ts'},
-		plugins: [...inkPlugins, withoutFacades, withoutPackageChecks, inOneChunk(root, ['commands/dispatch.ts', 'commands/run.ts', 'scenarios/load.ts'])],
+		plugins: [...inkPlugins, withLazyEmoji, withoutFacades, withoutPackageChecks, inOneChunk(root, ['commands/dispatch.ts', 'commands/run.ts', 'scenarios/load.ts'])],
 	}),
 	esbuild.build({
 		...split, entryPoints: {worker: 'source/worker.ts'}, chunkNames: 'worker-[name]-[hash]', plugins: [withoutFacades, inOneChunk(root, ['bench/worker/run-test.ts'])],

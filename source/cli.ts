@@ -18,7 +18,9 @@ if (argv.includes('--version') || argv[0] === '-v') {
 	process.stdout.write(version + '\n');
 } else {
 	// On a large machine V8 lets the heap grow to four times what is alive, which for a long run is mostly finished calls.
-	process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=30');
+	setTimeout(() => {
+		process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=30');
+	}, 500).unref();
 	const {dispatch} = await import('./commands/dispatch.js');
 	try {
 		process.exitCode = await dispatch(argv);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import {isBuiltin} from 'node:module';
 import path from 'node:path';
+import process from 'node:process';
 
 /**
 Node takes longer to link a hundred small chunks than to run them. A bundler makes one for each set of `import()`s
@@ -32,7 +33,13 @@ export const withoutFacades = {
 	name: 'without-facades',
 	setup(build) {
 		build.onResolve({filter: /^[\w:/]+$/}, ({kind, path: name}) => kind === 'import-statement' && isBuiltin(name) ? {path: name.replace(/^node:/, ''), namespace: 'builtin'} : undefined);
-		build.onLoad({filter: /./, namespace: 'builtin'}, ({path: name}) => ({contents: `module.exports = globalThis.process.getBuiltinModule('node:${name}');`}));
+		build.onLoad({filter: /./, namespace: 'builtin'}, ({path: name}) => ({
+			contents: [
+				`const whole = /* @__PURE__ */ globalThis.process.getBuiltinModule('node:${name}');`,
+				'export default whole;',
+				...Object.keys(process.getBuiltinModule(`node:${name}`)).map(key => `const $${key} = /* @__PURE__ */ (() => whole.${key})(); export {$${key} as ${key}};`),
+			].join('\n'),
+		}));
 	},
 };
 
@@ -44,6 +51,16 @@ export const withoutPackageChecks = {
 			const [before, after] = fs.readFileSync(file, 'utf8').split('= requireNormalize();');
 			return after === undefined ? {errors: [{text: 'meow has changed, and no longer loads its package checks here.'}]} : {contents: `${before}= () => {};${after}`};
 		});
+	},
+};
+
+// Only to read this pattern, V8 gathers every emoji sequence that Unicode has.
+export const withLazyEmoji = {
+	name: 'with-lazy-emoji',
+	setup(build) {
+		build.onLoad({filter: /\/string-width\/index\.js$/}, ({path: file}) => ({
+			contents: fs.readFileSync(file, 'utf8').replace(String.raw`/^\p{RGI_Emoji}$/v;`, () => String.raw`{test(text) { return (this.pattern ??= new RegExp('^\\p{RGI_Emoji}$', 'v')).test(text); }};`),
+		}));
 	},
 };
 

@@ -9,7 +9,7 @@ import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
 import {readText} from '../support/read-text.js';
 import * as library from './api/authoring.js';
-import type {BenchFiles} from './locate.js';
+import type {BenchFiles} from './files.js';
 
 export type Bundle = {file: string; inputs: Metafile['inputs']};
 

@@ -3,6 +3,7 @@ import {hashOf} from '../plan/hash.js';
 import type {ConfigPath} from '../support/validation.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import type {Bundle} from './bundle.js';
+import {isLocal} from './local-input.js';
 import {codeBehind} from './syntax/config-nodes.js';
 import {readCode, type SourceFile} from './syntax/source-file.js';
 
@@ -47,8 +48,4 @@ export class BenchHasher {
 
 		return this.#known.get(key)!;
 	}
-}
-
-export function isLocal(input: string): boolean {
-	return !/^host:|^<|(?:^|\/)node_modules\//.test(input);
 }

@@ -1,12 +1,11 @@
 import path from 'node:path';
 import {nearestNamed} from '../support/find-files.js';
 import type {Parts} from '../workers/source.js';
-import {isLocal} from './hashes.js';
-import {benchFilesIn} from './locate.js';
+import {isLocal} from './local-input.js';
 import type {ReadBench} from './read.js';
 
 /** A bench's folder, and all that its code and its workspaces reach outside it. */
-export function partsOfBench({root, bundle, description, needsNewWorkers}: ReadBench, otherPaths: string[]): Parts {
+export function partsOfBench({root, bundle, description, needsNewWorkers, externals}: ReadBench, otherPaths: string[]): Parts {
 	const inputs = Object.entries(bundle.inputs).filter(([input]) => !/^host:|^</.test(input));
 	const code = inputs.filter(([input]) => isLocal(input)).map(([input]) => path.resolve(root, input));
 	const folders = [description, ...description.tasks].flatMap(({workspace: {source, tests}}) => [source ?? 'workspace', typeof tests?.hidden === 'object' ? tests.hidden.from : tests?.hidden]);
@@ -24,6 +23,6 @@ export function partsOfBench({root, bundle, description, needsNewWorkers}: ReadB
 			...(needsNewWorkers ? nearestNamed(root, ['node_modules']) : []),
 			...otherPaths,
 		],
-		packages: [...imported, ...benchFilesIn(root).externals.map(name => ({name, from: root}))],
+		packages: [...imported, ...externals.map(name => ({name, from: root}))],
 	};
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import {subjectsOf} from '../cells/matrix.js';
-import {datasetFlagsOf} from '../datasets/choice.js';
+import {datasetFlagsOf, wantsDataset} from '../datasets/choice.js';
 import type {Measure, Overrides} from '../plan/plan.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
@@ -9,9 +9,10 @@ import type {WorkerPool} from '../workers/pool.js';
 import type {Means} from '../workers/source.js';
 import {bundleBench, type Bundle} from './bundle.js';
 import type {Described, Description, Mistake} from './description.js';
+import {benchFilesIn, type BenchFiles} from './files.js';
 import {writeGeneratedTypes} from './generated-types.js';
-import {BenchHasher, isLocal} from './hashes.js';
-import type {BenchFiles} from './locate.js';
+import {BenchHasher} from './hashes.js';
+import {isLocal} from './local-input.js';
 import {placeInConfig} from './syntax/config-nodes.js';
 import {readSchema} from './syntax/read-schema.js';
 import {loadsUnbundled, parseSource, type SourceFile} from './syntax/source-file.js';
@@ -20,7 +21,7 @@ import type {DescribeJob} from './worker/describe.js';
 const loadTimeoutMs = 60_000;
 
 /** A bench whose code has been loaded and checked, and is not yet a plan. */
-export type ReadBench = Pick<BenchFiles, 'root' | 'about'> & {
+export type ReadBench = Pick<BenchFiles, 'root' | 'about' | 'externals'> & {
 	bundle: Bundle;
 	description: Description;
 	measures: Measure[];
@@ -35,8 +36,9 @@ export type ReadBench = Pick<BenchFiles, 'root' | 'about'> & {
 };
 
 /** The author's code runs in a worker, here as in a trial. */
-export async function readBench(bench: BenchFiles, overrides: Overrides, {pool, scratch}: Means): Promise<ReadBench> {
-	const {root, about} = bench;
+export async function readBench(root: string, overrides: Overrides, {pool, scratch}: Means): Promise<ReadBench> {
+	const bench = {...benchFilesIn(root), ...(wantsDataset(overrides) && {tests: []})};
+	const {about, externals} = bench;
 	const bundle = await bundleBench(bench, scratch);
 	const config = bench.config === undefined ? undefined : parseSource(bench.config);
 	const job: DescribeJob = {
@@ -52,6 +54,7 @@ export async function readBench(bench: BenchFiles, overrides: Overrides, {pool, 
 	return {
 		root,
 		about,
+		externals,
 		bundle,
 		description: described.description,
 		measures,

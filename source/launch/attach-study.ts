@@ -1,6 +1,6 @@
 import path from 'node:path';
 import parseJson from 'parse-json';
-import {isLocal} from '../bench/hashes.js';
+import {isLocal} from '../bench/local-input.js';
 import type {ReadBench} from '../bench/read.js';
 import {readCode} from '../bench/syntax/source-file.js';
 import {subjectsOf} from '../cells/matrix.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import {benchFilesIn, benchRootOf, configIn} from '../bench/locate.js';
+import {benchRootOf, configIn} from '../bench/locate.js';
 import {builtInNamed} from '../datasets/built-in.js';
 import {wantsDataset} from '../datasets/choice.js';
 import type {Overrides} from '../plan/plan.js';
@@ -33,8 +33,7 @@ export function locate(directory: string | undefined): Located {
 				return (await import('../suite/load.js')).loadSuite(suite, overrides, means);
 			}
 
-			const files = benchFilesIn(root);
-			const bench = await (await import('../bench/read.js')).readBench(wantsDataset(overrides) ? {...files, tests: []} : files, overrides, means);
+			const bench = await (await import('../bench/read.js')).readBench(root, overrides, means);
 			const {dataset, protocol} = bench.description;
 			if (!dataset) {
 				refuseDatasetOptions(overrides);

@@ -1,0 +1,3 @@
+export function isLocal(input: string): boolean {
+	return !/^host:|^<|(?:^|\/)node_modules\//.test(input);
+}
