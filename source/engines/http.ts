@@ -1,4 +1,5 @@
 import http, {type IncomingHttpHeaders} from 'node:http';
+import {urlToHttpOptions} from 'node:url';
 import {codeOf} from '../support/input-error.js';
 
 export type WireResponse = {status: number; headers: IncomingHttpHeaders; body: AsyncIterable<Buffer>};
@@ -6,12 +7,29 @@ export type WireResponse = {status: number; headers: IncomingHttpHeaders; body: 
 // What the providers' own clients allow. `fetch` gives up after five minutes, which a reasoning model can pass.
 const silenceLimitMs = 600_000;
 
+let latest: {url: string; place: http.RequestOptions} | undefined;
+
+/** A run sends call after call to one address. */
+function placeOf(url: string): http.RequestOptions {
+	if (latest?.url !== url) {
+		const {protocol, hostname, port, path, auth} = urlToHttpOptions(new URL(url));
+		latest = {
+			url, place: {
+				protocol, hostname, port, path, auth,
+			},
+		};
+	}
+
+	return latest.place;
+}
+
 /** Posts JSON, or with no body, gets. It follows no redirect, so a key goes nowhere but where it was sent. */
 export async function request(url: string, headers: http.OutgoingHttpHeaders, body: string | undefined, signal?: AbortSignal): Promise<WireResponse> {
 	const client = url.startsWith('https:') ? await import('node:https') : http;
 	return new Promise((resolve, reject) => {
 		signal?.throwIfAborted();
-		const outgoing = client.request(url, {
+		const outgoing = client.request({
+			...placeOf(url),
 			method: body === undefined ? 'GET' : 'POST', headers: {...headers, 'content-type': 'application/json', 'accept-encoding': 'identity'}, timeout: silenceLimitMs,
 		}, response => {
 			resolve({status: response.statusCode!, headers: response.headers, body: response});

@@ -1,3 +1,4 @@
+import {isAscii} from 'node:buffer';
 import fs from 'node:fs';
 import {InputError} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
@@ -17,7 +18,7 @@ export class LineReader {
 	* newLines(): Generator<string> {
 		const descriptor = fs.openSync(this.file, 'r');
 		try {
-			let partial: Buffer[] = [];
+			const partial: Buffer[] = [];
 			for (let position = this.offset; ;) {
 				const buffer = Buffer.allocUnsafe(blockBytes);
 				const block = buffer.subarray(0, fs.readSync(descriptor, buffer, 0, blockBytes, position));
@@ -25,10 +26,13 @@ export class LineReader {
 					return;
 				}
 
+				// A character for each byte: searching and slicing text is much quicker than asking the buffer each time.
+				const bytes = block.toString('latin1');
+				const decode = isAscii(block) ? (from: number, to: number) => bytes.slice(from, to) : (from: number, to: number) => block.toString('utf8', from, to);
 				let start = 0;
-				for (let end = block.indexOf(10); end !== -1; end = block.indexOf(10, start)) {
-					const line = partial.length > 0 ? Buffer.concat([...partial, block.subarray(0, end)]).toString() : block.toString('utf8', start, end);
-					partial = [];
+				for (let end = bytes.indexOf('\n'); end !== -1; end = bytes.indexOf('\n', start)) {
+					const line = partial.length > 0 ? Buffer.concat([...partial, block.subarray(0, end)]).toString() : decode(start, end);
+					partial.length = 0;
 					start = end + 1;
 					this.offset = position + start;
 					this.lineNumber++;

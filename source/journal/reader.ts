@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type {Plan} from '../plan/plan.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {shownPath} from '../support/paths.js';
@@ -46,6 +47,11 @@ export class JournalReader {
 	}
 }
 
+// Compiling the schema pays for itself only over many events.
+const compileAfterEvents = 2000;
+let compiled: typeof eventSchema | undefined;
+let eventsParsed = 0;
+
 function parseEvent(line: string): RunEvent {
 	let data: {format?: unknown} | null;
 	try {
@@ -56,6 +62,12 @@ function parseEvent(line: string): RunEvent {
 
 	if (typeof data?.format === 'number' && data.format > journalFormat) {
 		throw new Error(`This run is in format ${data.format}, and this trialgrid reads up to ${journalFormat}. Open it with a newer one.`);
+	}
+
+	compiled ??= ++eventsParsed < compileAfterEvents ? undefined : z.compile(eventSchema);
+	// Parsing also copies, to drop unknown keys. That matters only for a plan, which is printed whole.
+	if (compiled && z.validate(compiled, data) && data.type !== 'run-started' && data.type !== 'run-resumed') {
+		return data;
 	}
 
 	const parsed = eventSchema.safeParse(data);

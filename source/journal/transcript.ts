@@ -25,11 +25,11 @@ export type TranscriptEntry
 			costUsd: number | null;
 		};
 
-/** Makes no file for a trial that has nothing to say. It holds no file open, since hundreds of trials may be running. */
+/** Makes no file for a trial that has nothing to say. */
 export class TranscriptWriter {
 	#bytes = 0;
 	#unwritten = '';
-	#file: string | undefined;
+	#descriptor: number | undefined;
 
 	constructor(private readonly directory: string, private readonly runDirectory: string) {}
 
@@ -57,14 +57,25 @@ export class TranscriptWriter {
 
 		const text = this.#unwritten;
 		this.#unwritten = '';
-		if (this.#file === undefined) {
+		if (this.#descriptor === undefined) {
 			// The parent first: asked for both at once, Node begins by failing at the inner one.
 			fs.mkdirSync(path.dirname(this.directory), {recursive: true});
 			fs.mkdirSync(this.directory, {recursive: true});
-			this.#file = transcriptFile(this.directory);
+			this.#descriptor = fs.openSync(transcriptFile(this.directory), 'a');
 		}
 
-		fs.appendFileSync(this.#file, text);
+		fs.appendFileSync(this.#descriptor, text);
+	}
+
+	close(): void {
+		try {
+			this.flush();
+		} finally {
+			if (this.#descriptor !== undefined) {
+				fs.closeSync(this.#descriptor);
+				this.#descriptor = undefined;
+			}
+		}
 	}
 
 	#write(entry: TranscriptEntry): void {

@@ -13,8 +13,12 @@ export function observationProblem(measures: Measure[], name: string, value: unk
 	}
 
 	const expected = unmetExpectation(measure, value);
+	if (expected === undefined) {
+		return;
+	}
+
 	const shown = value instanceof Promise ? 'a promise (is an await missing?)' : inspect(value, {maxStringLength: 80, depth: 0});
-	return expected && `"${name}" must be ${expected}, but got ${shown}.`;
+	return `"${name}" must be ${expected}, but got ${shown}.`;
 }
 
 function unmetExpectation({type, range, labels}: Measure, value: unknown): string | undefined {

@@ -1,6 +1,6 @@
 import type {Command, RunEvent} from '../journal/events.js';
 import {slotOf, trialCount} from '../plan/trial-id.js';
-import {summarizeCell} from '../results/cell-summary.js';
+import {summarizeCellMeasure} from '../results/cell-summary.js';
 import type {RunFeed} from '../results/feed.js';
 import {flagOf, remainingMs} from '../results/live.js';
 import {
@@ -144,7 +144,7 @@ class ProgressLog {
 
 	#scores(): string {
 		const {state, state: {plan: {cells, measures: [score]}}} = this.feed;
-		return score && cells.length <= mostCellsInMilestone ? cells.map(({id}, cell) => `; ${safeLine(id)} ${scoreText(score, summarizeCell(state, cell).measures[score.name]!)}`).join('') : '';
+		return score && cells.length <= mostCellsInMilestone ? cells.map(({id}, cell) => `; ${safeLine(id)} ${scoreText(score, summarizeCellMeasure(state, cell, score))}`).join('') : '';
 	}
 
 	#saySome(kind: 'score' | 'fault' | 'wait' | 'flag', line: string): void {

@@ -14,6 +14,10 @@ export type Categories = {
 /** A cell's measure over the tasks of each tag. A task may have several. */
 export function categoriesOf(state: RunState, cell: number, measure: Measure): Categories {
 	const {tasks, dataset} = state.plan;
+	if (tasks.every(({tags}) => tags.length === 0)) {
+		return {each: []};
+	}
+
 	const byName = new Map<string, TaskValues[]>();
 	for (const [task, values] of valuesByTask(state, cell, measure).entries()) {
 		for (const tag of tasks[task]!.tags) {

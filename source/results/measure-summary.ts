@@ -108,7 +108,7 @@ function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary,
 }
 
 function distribution(sample: Sample, range: Interval | undefined): Partial<MeasureSummary> {
-	const sorted = Float64Array.from(sample.flat()).toSorted();
+	const sorted = new Float64Array(sample.flat()).toSorted();
 	const interval = numberInterval(sample)?.map(end => range ? clamp(end, ...range) : end) as Interval | undefined;
 	return {
 		interval: interval ?? null, median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95), min: sorted[0], max: sorted.at(-1),

@@ -224,7 +224,7 @@ function spendsOf(state: RunState, {trial, role}: OpenCall): Spend[] {
 }
 
 function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {
-	Object.assign(trial.latest, ending, {status: ending.fault ? 'faulted' : 'completed'});
+	Object.assign(trial.latest, ending).status = ending.fault ? 'faulted' : 'completed';
 	state.running.delete(trial.id);
 	state.endedTrials++;
 	state.endedTrialsMs += trial.latest.durationMs;

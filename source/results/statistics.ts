@@ -19,7 +19,7 @@ export function squaredError(values: number[]): number {
 
 /** Every task weighs the same, however many of its trials were scored. */
 export function meanOfTasks(sample: Sample): number {
-	return mean(sample.map(values => mean(values)));
+	return sample.reduce((total, values) => total + mean(values), 0) / sample.length;
 }
 
 /** Agresti–Coull, at a size between the number of tasks and the number of trials: trials of one task are not independent. */

@@ -190,7 +190,9 @@ export class RunningTrial implements ExecutionLink {
 		this.#hasEnded = true;
 		this.clock.stop();
 		this.#account.close();
-		this.#flush();
+		this.#onDisk(() => {
+			this.#transcript.close();
+		});
 		if (!this.#hasSeenAgent && this.stage === 'acted' && fault?.kind !== 'boot') {
 			this.host.bank.emit({type: 'agent-unseen', trial: this.id});
 		}
@@ -224,18 +226,14 @@ export class RunningTrial implements ExecutionLink {
 	#write(entry: TranscriptEntry): void {
 		if (!this.#transcript.hasUnwritten) {
 			setImmediate(() => {
-				this.#flush();
+				this.#onDisk(() => {
+					this.#transcript.flush();
+				});
 			});
 		}
 
 		this.#onDisk(() => {
 			this.#transcript.append(redact(entry, this.host.secrets));
-		});
-	}
-
-	#flush(): void {
-		this.#onDisk(() => {
-			this.#transcript.flush();
 		});
 	}
 

@@ -99,7 +99,7 @@ test('a full transcript says so, and goes on with each call and its cost', t => 
 	}
 
 	writer.append({kind: 'assistant', text: 'Left out.', costUsd: 1} as any);
-	writer.flush();
+	writer.close();
 	const entries = readJsonLines(path.join(directory, 'transcript.jsonl'));
 	t.deepEqual(entries.map(({kind, topic}) => topic ?? kind), ['user', 'user', 'limit', 'assistant']);
 	t.like(entries.at(-1), {text: '', costUsd: 1});

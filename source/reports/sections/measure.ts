@@ -80,7 +80,7 @@ function chartOf(state: RunState, measure: Measure, summaries: MeasureSummary[],
 	}
 
 	const scale = scaleOf(state, measure);
-	const valuesOf = (cell: number): number[] => valuesByTask(state, cell, measure).flatMap(({values}) => values.map(Number));
+	const valuesOf = (cell: number): number[] => valuesByTask(state, cell, measure).flatMap(({values}) => values as number[]);
 	return {
 		title: scale ? ends(formatNumber(scale[0]), scale[1] > scale[0] ? formatNumber(scale[1]) : '') : '',
 		cells: summaries.map(({n}, cell) => n > 0 ? histogram(valuesOf(cell), scale!, width) : ''),

@@ -1,7 +1,5 @@
 import {noSpend} from '../../results/spend.js';
-import {
-	trialsOf, type Asides, type RunState, type Trial,
-} from '../../results/state.js';
+import type {Asides, RunState, Trial} from '../../results/state.js';
 import {quantile} from '../../results/statistics.js';
 import {formatDuration, formatTokens} from '../../support/format.js';
 import {sum} from '../../support/numbers.js';
@@ -13,8 +11,8 @@ export function physicsColumns(state: RunState): Column[] {
 	const column = (title: string, cellOf: (cell: RunState['cells'][number], index: number) => string, dropRank?: number): Column => ({
 		title, cells: state.cells.map((cell, index) => cellOf(cell, index)), align: 'right', dropRank,
 	});
-	const ended = (cell: number): Trial[] => trialsOf(state, cell).filter(({latest}) => latest.status !== 'running');
-	const medianTime = (trials: Trial[]): string => trials.length === 0 ? '–' : formatDuration(quantile(trials.map(({latest}) => latest.durationMs).toSorted((a, b) => a - b), 0.5));
+	const ended = state.cells.map(({trials}) => trials.filter(trial => trial && trial.latest.status !== 'running') as Trial[]);
+	const medianTime = (trials: Trial[]): string => trials.length === 0 ? '–' : formatDuration(quantile(new Float64Array(trials.map(({latest}) => latest.durationMs)).toSorted(), 0.5));
 	return [
 		cellColumn(state),
 		column('cost', ({spend}) => costText(spend)),
@@ -23,9 +21,9 @@ export function physicsColumns(state: RunState): Column[] {
 			.map(role => column(asideNames[role], ({asides}) => costText(asides[role] ?? noSpend()))),
 		column('tokens in', ({spend}) => formatTokens(spend.input)),
 		column('out', ({spend}) => formatTokens(spend.output)),
-		column('median time', (_, cell) => medianTime(ended(cell)), 1),
+		column('median time', (_, cell) => medianTime(ended[cell]!), 1),
 		column('calls', ({spend}) => String(spend.calls), 2),
 		column('tool calls', ({spend}) => String(spend.toolCalls), 4),
-		column('errors', ({spend}, cell) => String(spend.failedCalls + sum(ended(cell).map(({latest}) => latest.toolErrors))), 3),
+		column('errors', ({spend}, cell) => String(spend.failedCalls + sum(ended[cell]!.map(({latest}) => latest.toolErrors))), 3),
 	];
 }

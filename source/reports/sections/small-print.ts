@@ -30,7 +30,7 @@ function datasetNotes(state: RunState): string[] {
 	}
 
 	const {judge, user, memory, isDeterministic} = dataset;
-	const stops = state.cells.flatMap(({trials}) => trials.flatMap(trial => trial?.latest.stopReason ?? []));
+	const stops = state.cells.flatMap(({trials}) => trials.filter(trial => trial?.latest.stopReason).map(trial => trial!.latest.stopReason));
 	return [
 		dataset.isPart ? paint.warning('Only chosen tasks ran, so this is not the whole dataset\'s score.') : '',
 		[
