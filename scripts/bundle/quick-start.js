@@ -58,8 +58,9 @@ export const withoutPackageChecks = {
 export const withLazyEmoji = {
 	name: 'with-lazy-emoji',
 	setup(build) {
+		const lazy = String.raw`{test(text) { return (this.pattern ??= new RegExp('^\\p{RGI_Emoji}$', 'v')).test(text); }};`;
 		build.onLoad({filter: /\/string-width\/index\.js$/}, ({path: file}) => ({
-			contents: fs.readFileSync(file, 'utf8').replace(String.raw`/^\p{RGI_Emoji}$/v;`, () => String.raw`{test(text) { return (this.pattern ??= new RegExp('^\\p{RGI_Emoji}$', 'v')).test(text); }};`),
+			contents: fs.readFileSync(file, 'utf8').replace(String.raw`/^\p{RGI_Emoji}$/v;`, () => lazy),
 		}));
 	},
 };

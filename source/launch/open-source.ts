@@ -2,6 +2,7 @@ import process from 'node:process';
 import type {Origin} from '../cells/plan-cells.js';
 import type {Overrides} from '../plan/plan.js';
 import {withStoredChecks} from '../reference/stored-checks.js';
+import {benchEnvironment} from '../support/environment.js';
 import {InputError} from '../support/input-error.js';
 import {builtFile} from '../support/installation.js';
 import {findSecrets, redactText, type Secrets} from '../support/secrets.js';
@@ -9,7 +10,6 @@ import {WorkerPool} from '../workers/pool.js';
 import {createScratch} from '../workers/scratch.js';
 import type {Source} from '../workers/source.js';
 import {addressesFor} from './addresses.js';
-import {benchEnvironment} from '../support/environment.js';
 import {withAbsolutePaths, type Located} from './locate-source.js';
 
 export type OpenSource = Omit<Source, 'close'> & {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type {Loader, Scenario, Turn} from '../datasets/types.js';
 import {hashOf, hashOfText} from '../plan/hash.js';
 import {limits} from '../plan/limits.js';
 import type {Task} from '../plan/plan.js';
@@ -8,7 +9,6 @@ import {shownPath} from '../support/paths.js';
 import {hashOfFiles} from '../workspace/hash-files.js';
 import {historyProblem, scenarioProblem} from './check-scenario.js';
 import {SpoolWriter, type Span} from './spool.js';
-import type {Loader, Scenario, Turn} from '../datasets/types.js';
 
 /** A scenario as it waits for its trial. */
 export type StoredScenario = Omit<Scenario, 'history'> & {history?: {key: string; span: Span}};

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import {textIn} from './attachments.js';
 import {builtIns} from '../datasets/built-in.js';
 import type {Turn} from '../datasets/types.js';
+import {textIn} from './attachments.js';
 
 const terse = 'Give the shortest answer that is complete, on one line, and nothing else: no explanation, no label and no Markdown.';
 

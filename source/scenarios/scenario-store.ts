@@ -1,6 +1,6 @@
+import type {Turn} from '../datasets/types.js';
 import {spoolFiles, type Intake, type StoredScenario} from './intake.js';
 import {SpoolReader} from './spool.js';
-import type {Turn} from '../datasets/types.js';
 
 /** Hands each trial its scenario from the run's own copy. */
 export class ScenarioStore {

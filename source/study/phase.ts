@@ -39,16 +39,8 @@ export function studyOfRun(source: StudySource, overrides: Overrides, resumed: R
 	const {root, plan} = source;
 	const lock = readLock(root);
 	const before = resumed?.plan.study;
-	if (resumed?.stop) {
-		throw new InputError(`Run ${resumed.id} was ended by the stop rule "${resumed.stop.rule}", and cannot go on. Start a new run.`);
-	}
-
-	if (before?.phase === 'confirmatory' && (before.freeze !== lock?.freezes.at(-1)!.hash || overrides.pilot)) {
-		throw new InputError(`Run ${resumed!.id} is confirmatory, and ${overrides.pilot ? 'cannot become a pilot' : 'its freeze is no longer in force'}. Start a new run.`);
-	}
-
-	if (overrides.confirmatory && before?.phase === 'pilot') {
-		throw new InputError(`Run ${resumed!.id} is a pilot, and cannot become confirmatory. Start a new run.`);
+	if (resumed) {
+		refuseResume(resumed, lock, overrides);
 	}
 
 	if (lock && !plan.study) {
@@ -70,6 +62,21 @@ export function studyOfRun(source: StudySource, overrides: Overrides, resumed: R
 	return {
 		...plan.study!, phase: overrides.pilot ? 'pilot' : 'confirmatory', freeze: lock.freezes.at(-1)!.hash, freezes: lock.freezes, otherRuns: runsOfStudy(root),
 	};
+}
+
+function refuseResume(resumed: RunState, lock: Lock | undefined, overrides: Overrides): void {
+	const before = resumed.plan.study;
+	if (resumed.stop) {
+		throw new InputError(`Run ${resumed.id} was ended by the stop rule "${resumed.stop.rule}", and cannot go on. Start a new run.`);
+	}
+
+	if (before?.phase === 'confirmatory' && (before.freeze !== lock?.freezes.at(-1)!.hash || overrides.pilot)) {
+		throw new InputError(`Run ${resumed.id} is confirmatory, and ${overrides.pilot ? 'cannot become a pilot' : 'its freeze is no longer in force'}. Start a new run.`);
+	}
+
+	if (overrides.confirmatory && before?.phase === 'pilot') {
+		throw new InputError(`Run ${resumed.id} is a pilot, and cannot become confirmatory. Start a new run.`);
+	}
 }
 
 function refuseChanges({frozen}: Lock, source: StudySource, overrides: Overrides): void {

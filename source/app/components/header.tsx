@@ -45,7 +45,8 @@ function statusLine({feed, feed: {state}, home, isOwner, now}: AppState, isRoomy
 	if (state.status !== 'running') {
 		const when = isOwn || !isRoomy ? '' : paint.faint(`, from ${whenText(state.startedAt)}`);
 		const decision = decisionOf(state);
-		return (decision ? `${paint.strong(verdictMark(decision.verdict))}  ` : '') + (state.status === 'finished' ? `${paint.good('finished')} in ${clock}` : `${paint.warning(isRoomy ? cut(statusText(state), 44) : state.status)} at ${clock}`) + when;
+		const verdict = decision ? `${paint.strong(verdictMark(decision.verdict))}  ` : '';
+		return verdict + (state.status === 'finished' ? `${paint.good('finished')} in ${clock}` : `${paint.warning(isRoomy ? cut(statusText(state), 44) : state.status)} at ${clock}`) + when;
 	}
 
 	const halt = state.suspended ? 'suspended' : state.paused && 'paused';

@@ -2,12 +2,12 @@ import type {StoredEntry} from '../../journal/transcript-reader.js';
 import type {ToolCall} from '../../journal/transcript.js';
 import {TryFiles} from '../../stored/try-files.js';
 import {clip} from '../../support/clip.js';
+import {cut, widthOf} from '../../support/fit.js';
 import {
 	formatDuration, formatTokens, formatUsd, plural,
 } from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
 import {toolCallText} from '../../trial/tool-call-text.js';
-import {cut, widthOf} from '../../support/fit.js';
 import {paint, type Paint} from '../paint.js';
 import {textRows, type Document, type Row} from './document.js';
 
