@@ -301,7 +301,7 @@ for (const [template, flags, freezes] of [['bug-fix', ['--reference'], false], [
 		await startWorker(t, redis, 'ash');
 		const remote = await startRun(t, bench, redis, ...flags).result();
 		// The study's recoveryMs is read from the wall clock, so only its presence can agree.
-		const outcomes = ({trials, exitCode}) => [exitCode, trials.map(({id, status, fault, observations}) => [id, status, fault?.kind, {...observations, recoveryMs: typeof observations.recoveryMs}])];
+		const outcomes = ({trials, exitCode}) => [exitCode, trials.map(({id, status, fault, observations: seen}) => [id, status, fault?.kind, {...seen, recoveryMs: typeof seen.recoveryMs}])];
 		t.true(local.trials.some(({observations}) => Object.keys(observations).length > 0));
 		t.true(local.coverage.completed > 0);
 		t.is(bench.events()[0].plan.study?.phase === 'confirmatory', freezes);

@@ -1,6 +1,6 @@
 import type {StoredEntry} from '../../journal/transcript-reader.js';
 import type {ToolCall} from '../../journal/transcript.js';
-import {TryFiles} from '../../stored/try-files.js';
+import type {TryFiles} from '../../stored/try-files.js';
 import {clip} from '../../support/clip.js';
 import {cut, widthOf} from '../../support/fit.js';
 import {
