@@ -14,7 +14,7 @@ export function trialName({cells, tasks}: Plan, {cell, task, attempt}: Slot, wid
 	const [wholeName, taskName] = [safeLine(cells[cell]!.id), safeLine(tasks[task]!.id)];
 	const room = width - ` ·  #${attempt}`.length;
 	// Every cell has the same keys: it is the values that tell them apart.
-	const cellName = widthOf(wholeName + taskName) > room ? wholeName.replaceAll(/(?<=^|,)[\w.]+=(?=[^,])(?!\d|true|false)/g, '') : wholeName;
+	const cellName = Number.isFinite(room) && cells.some(({id}) => id.length + widthOf(taskName) > room) ? wholeName.replaceAll(/(?<=^|,)[\w.]+=(?=[^,])(?!\d|true|false)/g, '') : wholeName;
 	const shownCell = cut(cellName, Math.max(Math.ceil(room / 2), room - widthOf(taskName)), 'middle');
 	return `${shownCell} · ${cut(taskName, room - widthOf(shownCell), 'middle')} #${attempt}`;
 }
