@@ -18,7 +18,7 @@ export function makeTrials(budget: {totalUsd?: number} = {}, environment: NodeJS
 	const faults: any[] = [];
 	let calls = 0;
 	const bank = {
-		budget, ledger: new Ledger(budget), prices: new PriceBook({embed: embeddingsPrice}), nextCall: () => ++calls, emit: event => events.push(event),
+		budget, ledger: new Ledger(budget), prices: new PriceBook({embed: embeddingsPrice}), nextCall: () => ++calls, emit: event => events.push(event), durable: async () => undefined,
 	};
 	const ignore = () => undefined;
 

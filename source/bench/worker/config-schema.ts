@@ -6,6 +6,7 @@ import {builtInNamed, builtIns} from '../../datasets/built-in.js';
 import {engineNamed} from '../../engines/engine-named.js';
 import {providers} from '../../engines/providers.js';
 import {limits} from '../../plan/limits.js';
+import {pricesShape} from '../../plan/prices-shape.js';
 import {
 	durationHint, moneyHint, toMilliseconds, toUsd,
 } from '../../plan/quantities.js';
@@ -180,15 +181,7 @@ export const configSchema = fields({
 	concurrency: upTo(limits.concurrency),
 	timeout: duration,
 	budget: fields({perTrial: money, total: money}).partial(),
-	prices: z.record(z.string(), fields({
-		input: amount,
-		output: amount,
-		cacheRead: amount.optional(),
-		cacheWrite: amount.optional(),
-		cacheWrite1h: amount.optional(),
-		maxOutput: upTo(10_000_000).optional(),
-		tools: z.record(z.string(), amount, expected('an object of dollars a use, by tool')).optional(),
-	}), expected('an object of prices by model id')),
+	prices: pricesShape(amount, upTo(10_000_000)),
 	sandbox: fields({
 		network: z.boolean(expected('true or false')),
 		ports: z.array(upTo(65_535), expected('a list')),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import {limits} from '../../plan/limits.js';
+import {pricesShape} from '../../plan/prices-shape.js';
 import {
 	durationHint, moneyHint, toMilliseconds, toUsd,
 } from '../../plan/quantities.js';
@@ -50,15 +51,7 @@ export const suiteSchema = fields({
 	concurrency: upTo(limits.concurrency).optional(),
 	timeout: duration.optional(),
 	budget: fields({perTrial: money.optional(), total: money.optional()}).optional(),
-	prices: z.record(z.string(), fields({
-		input: amount,
-		output: amount,
-		cacheRead: amount.optional(),
-		cacheWrite: amount.optional(),
-		cacheWrite1h: amount.optional(),
-		maxOutput: upTo(10_000_000).optional(),
-		tools: z.record(z.string(), amount, expected('dollars a use, by tool')).optional(),
-	}), expected('prices by model id')).optional(),
+	prices: pricesShape(amount, upTo(10_000_000)).optional(),
 	sandbox: fields({
 		network: flag.optional(), ports: oneOrList(upTo(65_535)).optional(), read: oneOrList(words).optional(), env: oneOrList(words).optional(),
 	}).optional(),
