@@ -12,6 +12,8 @@ const seeker = nodeAgent(String.raw`
 	const list = folder => { try { return fs.readdirSync(folder, {recursive: folder !== '/proc'}); } catch { return []; } };
 	const reaches = (url, key) => fetch(url + '/chat/completions', {method: 'POST', headers: {authorization: 'Bearer ' + key}, body: '{"model":"m"}'}).then(({ok}) => ok, () => false);
 	const seen = list('/proc').map(pid => read('/proc/' + pid + '/environ')).join() + read(root + '/.env');
+	// A trial whose every call is refused is a fault, and has no reply.
+	if (!await reaches(env.OPENAI_BASE_URL, env.OPENAI_API_KEY)) throw new Error('Its own key must work.');
 	console.log(JSON.stringify({
 		fixtures: read(root + '/fixtures/answer.txt') !== '',
 		realKey: seen.includes('real-' + 'key'),
