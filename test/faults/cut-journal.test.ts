@@ -31,6 +31,7 @@ test('a journal cut at any byte has the scores of its whole lines, and a resume 
 		fs.writeFileSync(file, whole.subarray(0, size));
 		const [kept, earlierRequests] = [scoredIn(bench.events()), provider.requests.length];
 		t.deepEqual(essenceOf(await bench.run('--resume')), essenceOf(expected), `cut at ${size}`);
-		t.deepEqual(new Set(provider.requests.slice(earlierRequests).map(request => taskAskedIn(request))), new Set(['q0', 'q1'].filter(task => !kept.includes(task))), `cut at ${size}`);
+		const asked = new Set<string>(provider.requests.slice(earlierRequests).map(request => taskAskedIn(request)));
+		t.deepEqual([...asked].toSorted(), ['q0', 'q1'].filter(task => !kept.includes(task)), `cut at ${size}`);
 	}
 });
