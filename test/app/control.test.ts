@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
 import {configFile} from '../helpers/bench.js';
 import {heldBench, openIn} from '../helpers/live-bench.js';
@@ -26,9 +25,13 @@ test.serial('r redoes a fault of the harness and keeps its first try, but never 
 	terminal.press('r');
 	await terminal.sees('A fault that a person caused is never redone');
 
-	// Let exactly one more trial start.
-	await delay(300);
-	terminal.press('pp');
+	// Let exactly one more trial start. None can until the aborted one's processes have died and freed the slot.
+	await until(async () => {
+		const commands = bench.count('command-received');
+		terminal.press('pp');
+		await until(() => bench.count('command-received') === commands + 2);
+		return bench.count('trial-started') > 1;
+	});
 	await terminal.sees(/C.B · · ·/);
 	fs.rmSync(bench.outage);
 	bench.release();

@@ -10,7 +10,7 @@ import {countProcesses, uniqueSleep, until} from '../helpers/wait.js';
 test.serial('x then y aborts a looping trial: its processes die, the others finish, and it is cancelled with bounds', async t => {
 	const sleep = uniqueSleep();
 	const bench = makeBench(t, {
-		config: `{trials: 3, concurrency: 3,
+		config: `{trials: 3, concurrency: 3, agent: Agent({maxTurns: 100_000}),
 			model: Mock({tokensPerSecond: 200, script: ({attempt, turn}) => attempt !== 2 ? 'Done.' : run(turn === 1 ? '${sleep} >/dev/null 2>&1 &' : 'echo again')})}`,
 	});
 	const terminal = openIn(t, bench);

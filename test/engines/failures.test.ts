@@ -2,7 +2,9 @@ import test from 'ava';
 import {failureFrom, retryDelayMs, verdictOn} from '../../source/engines/failure.js';
 import {findSecrets} from '../../source/support/secrets.js';
 import {makeBench, outcomes} from '../helpers/bench.js';
+import {hurriedHour} from '../helpers/jumping-clock.js';
 import {startProvider} from '../helpers/provider.js';
+import {until} from '../helpers/wait.js';
 
 const open = ['--sandbox', 'none'];
 const key = 'sk-test-0123456789abcdef';
@@ -112,10 +114,14 @@ test('a provider\'s own trouble is never taken for the model\'s', t => {
 test('a provider that accepts and never answers is to blame for the timeout; a slow setup is a boot fault', async t => {
 	const provider = await startProvider(t, () => ({hang: true}));
 	const bench = makeBench(t, {
-		config: provider.config('timeout: \'3s\', setup: ({task}) => task === \'setup\' && new Promise(() => {})'),
+		config: provider.config('timeout: \'1h\', setup: ({task}) => task === \'setup\' && new Promise(() => console.log(\'stuck\'))'),
 		tests: 'it(\'call\', ({agent}) => agent.request(\'go\')); it(\'setup\', () => {});',
 	});
-	t.deepEqual(outcomes(await bench.run(...open)), {call: 'timeout/provider', setup: 'boot/harness'});
+	const endHour = hurriedHour(t, bench);
+	const running = bench.run(...open);
+	await until(() => provider.requests.length === 1 && bench.stored().includes('"text":"stuck"'));
+	endHour();
+	t.deepEqual(outcomes(await running), {call: 'timeout/provider', setup: 'boot/harness'});
 });
 
 test('secrets are known by the names that people give them, and inside URLs', t => {

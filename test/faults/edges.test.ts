@@ -5,9 +5,10 @@ import {findCommandFiles} from '../../source/cells/command-files.js';
 import {readOverrides} from '../../source/commands/overrides.js';
 import {makeBench, outcomes, temporaryFolder} from '../helpers/bench.js';
 import {finishes, long} from '../helpers/fuzz.js';
-import {jumpingClock} from '../helpers/jumping-clock.js';
+import {hurriedHour, jumpingClock} from '../helpers/jumping-clock.js';
 import {startProvider} from '../helpers/provider.js';
 import {makeSuite} from '../helpers/suite.js';
+import {until} from '../helpers/wait.js';
 
 test('token counts that no reply could have leave the journal readable', async t => {
 	const raw = JSON.stringify({content: [{type: 'text', text: 'Hi.'}], stop_reason: 'end_turn', usage: {input_tokens: 1e308, cache_read_input_tokens: 1e308, output_tokens: 1}});
@@ -28,9 +29,13 @@ test('a provider that stalls is to blame even if the clock goes back meanwhile',
 		setAhead(-24);
 		return {hang: true};
 	});
-	const bench = makeBench(t, {config: provider.config('timeout: \'6s\'')});
+	const bench = makeBench(t, {config: provider.config('timeout: \'1h\'')});
 	const setAhead = jumpingClock(t, bench);
-	t.deepEqual(outcomes(await bench.run('--sandbox', 'none')), {task: 'timeout/provider'});
+	const endHour = hurriedHour(t, bench);
+	const running = bench.run('--sandbox', 'none');
+	await until(() => provider.requests.length === 1);
+	endHour();
+	t.deepEqual(outcomes(await running), {task: 'timeout/provider'});
 });
 
 test('a try that a power cut took off the record leaves nothing in the next one\'s transcript', async t => {

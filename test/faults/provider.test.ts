@@ -1,6 +1,7 @@
 import test from 'ava';
 import {outcomes} from '../helpers/bench.js';
 import {faultRounds, seededChoices} from '../helpers/faults.js';
+import {hurriedHour} from '../helpers/jumping-clock.js';
 import {makeQuiz, taskAskedIn} from '../helpers/quizzes.js';
 import {until} from '../helpers/wait.js';
 
@@ -40,26 +41,10 @@ test('a provider that stalls, before its reply or inside it, is to blame, and a 
 	const stalls = {q1: {hang: true}, q2: {gate: Promise.race([]), text: 'x'.repeat(200), tools: []}};
 	let isStalling = true;
 	const {bench, provider, flags, nothingLeft} = await makeQuiz(t, 'bench', 3, request => isStalling ? stalls[taskAskedIn(request)] : undefined);
-	// The hour is up once the file exists, however slow the machine is until then.
-	bench.write({
-		'hurry.cjs': `const {setTimeout: later} = globalThis;
-			globalThis.setTimeout = (work, ms, ...rest) => {
-				if (ms < 3_000_000 || !process.argv[1].endsWith('cli.js')) return later(work, ms, ...rest);
-				const poll = setInterval(() => {
-					if (!require('fs').existsSync('time-is-up')) return;
-					clearInterval(poll);
-					const [wall, steady] = [Date.now, performance.now.bind(performance)];
-					[Date.now, performance.now] = [() => wall() + ms, () => steady() + ms];
-					work();
-					[Date.now, performance.now] = [wall, steady];
-				}, 20);
-				return poll;
-			};`,
-	});
-	bench.env.NODE_OPTIONS = `--require=${bench.root}/hurry.cjs`;
+	const endHour = hurriedHour(t, bench);
 	const running = bench.run(...flags, '--timeout', '1h');
 	await until(() => bench.count('trial-ended') === 1 && provider.requests.length === 4);
-	bench.write({'time-is-up': ''});
+	endHour();
 	t.deepEqual(outcomes(await running), {q0: {ok: false}, q1: 'timeout/provider', q2: 'timeout/provider'});
 	await nothingLeft();
 

@@ -21,3 +21,25 @@ export function jumpingClock(t, bench) {
 	setAhead(0);
 	return setAhead;
 }
+
+/** A trial with a timeout of an hour runs out of time when the returned function is called, however slow the machine is until then. */
+export function hurriedHour(t, bench) {
+	const sign = path.join(temporaryFolder(t), 'time-is-up');
+	fs.writeFileSync(`${sign}.cjs`, `const {setTimeout: later} = globalThis;
+		globalThis.setTimeout = (work, ms, ...rest) => {
+			if (!(ms >= 3_000_000 && process.argv[1].endsWith('cli.js'))) return later(work, ms, ...rest);
+			const poll = setInterval(() => {
+				if (!require('fs').existsSync(${JSON.stringify(sign)})) return;
+				clearInterval(poll);
+				const [wall, steady] = [Date.now, performance.now.bind(performance)];
+				[Date.now, performance.now] = [() => wall() + ms, () => steady() + ms];
+				work();
+				[Date.now, performance.now] = [wall, steady];
+			}, 20);
+			return poll;
+		};`);
+	bench.env.NODE_OPTIONS = `${bench.env.NODE_OPTIONS ?? ''} --require=${sign}.cjs`;
+	return () => {
+		fs.writeFileSync(sign, '');
+	};
+}

@@ -3,6 +3,7 @@ import {setImmediate as turn} from 'node:timers/promises';
 import test from 'ava';
 import fc from 'fast-check';
 import {Channel} from '../../source/queue/channel.js';
+import {fuzzing} from '../helpers/fuzz.js';
 
 function pair() {
 	const wires: string[][] = [[], []];
@@ -56,7 +57,7 @@ test('every message arrives once and in order, however frames are lost, repeated
 		}
 
 		assert.deepEqual(heard, sent.toReversed());
-	}), {numRuns: 300}));
+	}), fuzzing()));
 });
 
 test('a sender waits for room until its peer has caught up', async t => {

@@ -38,7 +38,7 @@ for (const sandbox of ['auto', 'none']) {
 
 	test(`a process that ignores SIGTERM and keeps writing is dead before grading (sandbox ${sandbox})`, async t => {
 		const bench = makeBench(t, {
-			config: '{model: Mock([run(\'touch log; (trap "" TERM HUP; while :; do echo x >> log; sleep 0.01; done) &\')])}',
+			config: '{model: Mock([run(\'touch log; (trap "" TERM HUP; while :; do echo x >> log; sleep 0.01; done) & until [ -s log ]; do sleep 0.01; done\')])}',
 			tests: `it('task', async ({agent, workspace}) => {
 				await agent.request('go');
 				const {output} = await workspace.tests.run({command: 'sleep 0.3; wc -c < log'});

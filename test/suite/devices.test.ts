@@ -137,8 +137,9 @@ test('a device that another run is using is unproven, and a killed trial leaves 
 
 test('a session that arrives after its trial has ended is ended too', async t => {
 	const device = await startDevice(t, 'iOS');
-	device.before = async name => name === 'POST /session' && delay(1500);
-	const running = notesSuite(t, device.url).cli('run', '--reference');
+	const suite = notesSuite(t, device.url);
+	device.before = async name => name === 'POST /session' && until(() => suite.count('trial-ended') === suite.count('trial-started'));
+	const running = suite.cli('run', '--reference');
 	await until(() => device.commands.length > 0);
 	running.kill('SIGINT');
 	await running;

@@ -5,7 +5,7 @@ import {gunzipSync} from 'node:zlib';
 import test from 'ava';
 import {execa} from 'execa';
 import {
-	cleanEnvironment, cli, makeBench, projectRoot, temporaryFolder, writeFiles,
+	askOnce, cleanEnvironment, cli, makeBench, projectRoot, temporaryFolder, writeFiles,
 } from '../helpers/bench.js';
 import {
 	gate, startRun, startWorker, startWorkers, substanceOf,
@@ -247,15 +247,17 @@ test('a worker that cannot run a bench refuses it, and the runner says why', asy
 test('one worker serves two runs at once within its seats, and fetches a bench once', async t => {
 	const redis = await startRedis(t);
 	const calls = {open: 0, most: 0};
-	const provider = await startProvider(t, async () => {
+	const provider = await startProvider(t, async ({body, index}) => {
 		calls.most = Math.max(calls.most, ++calls.open);
 		// The first run holds both seats when the second comes.
 		await until(() => worker.log().split('serving it').length > 2);
+		// However fast the first run is, it has trials left when the second's own worker has started and ended one.
+		await until(() => index < 90 || body.messages.at(-1).content === 'second' || second.count('trial-ended') > 0);
 		calls.open--;
 		return {text: 'Done.'};
 	});
 	const worker = await startWorker(t, redis, 'ash');
-	const [first, second] = [1, 2].map(() => makeBench(t, {config: provider.config()}));
+	const [first, second] = ['first', 'second'].map(prompt => makeBench(t, {config: provider.config(), tests: askOnce.replace('go', prompt)}));
 	const long = startRun(t, first, redis, '--trials', '100');
 	await until(() => calls.open === 2);
 	t.like(await startRun(t, second, redis, '--trials', '2').result(), {coverage: {completed: 2}});

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'ava';
 import {cli, outcomes, temporaryFolder} from '../../helpers/bench.js';
+import {hurriedHour} from '../../helpers/jumping-clock.js';
 import {sameUsd} from '../../helpers/provider.js';
 import {until} from '../../helpers/wait.js';
 import {
@@ -29,8 +30,12 @@ test('a plain run has no worker, no workspace and no database, and one of its tr
 });
 
 test('a trial that outlasts its time is unscored, and its call is cut off', async t => {
-	const {run} = await setUp(t, stallsOnFrance);
-	const result = await run(...csv, ...model, ...priced('m'), '--timeout', '1s', '--limit', '1');
+	const folder = await setUp(t, stallsOnFrance);
+	const endHour = hurriedHour(t, folder);
+	const running = folder.run(...csv, ...model, ...priced('m'), '--timeout', '1h', '--limit', '1');
+	await until(() => folder.requests.length === 1);
+	endHour();
+	const result = await running;
 	t.like(result, {trials: [{fault: {kind: 'timeout'}, observations: {}}], cells: [{measures: {exactMatch: {mean: null, bounds: [0, 1]}}}]});
 	t.true(result.unsettledUsd > 0);
 });

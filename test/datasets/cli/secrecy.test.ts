@@ -7,7 +7,7 @@ import {
 } from './helpers.js';
 
 const secret = 'question,answer\nWhat is the word?,xylophone\n';
-const marks = /has_answer|answer_(?:bike|course|dinner|cat)|_abs|abstention|knowledge-update|would prefer|never a cat|D\d+:\d|S\d:\d|A summary|owns a kayak|adversarial|model-written|Reykjav|1200/;
+const marks = /has_answer|answer_(?:bike|course|dinner|cat)|_abs|abstention|knowledge-update|would prefer|never a cat|D\d+:\d|S\d:\d|A summary|owns a kayak|adversarial|model-written|Reykjav/;
 
 test('nothing that marks the answer reaches the model', async t => {
 	const {run, requests} = await setUp(t);
@@ -16,7 +16,10 @@ test('nothing that marks the answer reaches the model', async t => {
 	}
 
 	t.is(requests.length, 4 + 8 + 7 + 4);
-	t.notRegex(requests.map(({raw}) => raw).join('\n'), marks);
+	const sent = requests.map(({raw}) => raw).join('\n');
+	t.notRegex(sent, marks);
+	// An answer of GAIA's. It is not among the marks, since a command's port or key may hold these digits.
+	t.notRegex(sent, /1200/);
 });
 
 test('nor a command, by its prompt, its variables or its folder', async t => {
