@@ -24,7 +24,7 @@ export class Blame {
 	/** `isAltered` where the request is no longer as the agent wrote it. */
 	sending(isAltered: boolean): void {
 		this.#isAltered = isAltered;
-		this.#delay ??= performance.now() - this.#askedAt > noticeableWaitMs ? keptWaiting : undefined;
+		this.#noteAnyWait();
 		this.report({kind: 'protocol', cause: 'provider', message: `${this.model}: the provider never answered.`});
 	}
 
@@ -42,5 +42,15 @@ export class Blame {
 	/** The answer came, but after the agent had gone. */
 	abandoned(): void {
 		this.report(this.#delay);
+	}
+
+	/** The ledger's grant came after the agent had gone, so the call was never sent. */
+	unsent(): void {
+		this.#noteAnyWait();
+		this.report(this.#delay);
+	}
+
+	#noteAnyWait(): void {
+		this.#delay ??= performance.now() - this.#askedAt > noticeableWaitMs ? keptWaiting : undefined;
 	}
 }

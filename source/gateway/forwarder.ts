@@ -117,7 +117,9 @@ export class Forwarder {
 			blame.abandoned();
 		} else if (reply) {
 			this.traffic.answered(call, model, reply, protocol.inspect(original).offersTools);
-		} else if (exchange.type === 'failed' && !exchange.wasUnwanted && !signal.aborted) {
+		} else if (exchange.type === 'failed' && exchange.wasUnwanted) {
+			blame.unsent();
+		} else if (exchange.type === 'failed' && !signal.aborted) {
 			blame.failed(exchange.failure);
 		}
 
