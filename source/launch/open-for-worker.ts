@@ -5,7 +5,7 @@ import type {Notice} from '../queue/messages.js';
 import type {ReadyBench} from '../queue/worker/bench.js';
 import {InputError, messageOf} from '../support/input-error.js';
 import {
-	findSecrets, redactText, type Secrets,
+	findSecrets, redactText, redactWhole, type Secrets,
 } from '../support/secrets.js';
 import {locate} from './locate-source.js';
 import {openSource, sandboxVariablesOf, type OpenSource} from './open-source.js';
@@ -58,7 +58,7 @@ function refuseDifferences(notice: Notice, {plan, secrets}: OpenSource): void {
 	const changes = (['task', 'cell'] as const).flatMap(noun => {
 		const here = plan[`${noun}s`];
 		const hashes = new Set(here.map(({hash}) => hash));
-		return notice[`${noun}s`].every(({hash}) => hashes.has(hash)) ? [] : differences(noun, notice[`${noun}s`], here.map(({id, hash}) => ({id: redactText(id, secrets), hash})));
+		return notice[`${noun}s`].every(({hash}) => hashes.has(hash)) ? [] : differences(noun, notice[`${noun}s`], here.map(({id, hash}) => ({id: redactWhole(id, secrets), hash})));
 	});
 	if (changes.length > 0) {
 		throw new InputError(`The bench is not the same there, so it may depend on a variable or a file of the machine:\n${listed(changes)}`);

@@ -4,7 +4,7 @@ import type {Evidence} from '../journal/events.js';
 import {limits} from '../plan/limits.js';
 import {removeTree} from '../support/disk.js';
 import {messageOf} from '../support/input-error.js';
-import {redactText, type Secrets} from '../support/secrets.js';
+import {redactWhole, type Secrets} from '../support/secrets.js';
 import {findChanges} from './changes.js';
 import {baselineOf, workspaceOf, type WorldPlace} from './layout.js';
 import {createPatch} from './patch.js';
@@ -22,7 +22,7 @@ export function keepEvidence(request: EvidenceRequest): Evidence {
 		if (text) {
 			evidence.diff = 'diff.patch';
 			fs.mkdirSync(output, {recursive: true});
-			fs.writeFileSync(path.join(output, evidence.diff), redactText(text, secrets));
+			fs.writeFileSync(path.join(output, evidence.diff), redactWhole(text, secrets));
 		}
 
 		if (request.retain || leftOut.length > 0) {

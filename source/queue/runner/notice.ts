@@ -2,7 +2,7 @@ import path from 'node:path';
 import process from 'node:process';
 import type {Plan} from '../../plan/plan.js';
 import {
-	redactText, withoutPassword, type Secrets,
+	redactWhole, withoutPassword, type Secrets,
 } from '../../support/secrets.js';
 import {version} from '../../support/version.js';
 import type {Parts} from '../../workers/source.js';
@@ -32,7 +32,7 @@ export async function packRun({root, entry, plan, parts, overrides: given, varia
 	}
 
 	const file = path.join(scratch, 'pack.tgz');
-	const named = (items: Notice['tasks']): Notice['tasks'] => items.map(({id, hash}) => ({id: redactText(id, secrets), hash}));
+	const named = (items: Notice['tasks']): Notice['tasks'] => items.map(({id, hash}) => ({id: redactWhole(id, secrets), hash}));
 	const notice: Notice = {
 		version,
 		lease,

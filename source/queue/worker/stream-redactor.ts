@@ -1,4 +1,4 @@
-import {redactText, type Secrets} from '../../support/secrets.js';
+import {redactWhole, type Secrets} from '../../support/secrets.js';
 
 /** Takes secrets out of text that comes in pieces, also one that is split between two. */
 export class StreamRedactor {
@@ -8,7 +8,7 @@ export class StreamRedactor {
 
 	/** Holds back an end that may be the start of a secret. */
 	next(piece: string): string {
-		const text = redactText(this.#held + piece, this.secrets);
+		const text = redactWhole(this.#held + piece, this.secrets);
 		const cut = text.length - Math.max(0, ...this.secrets.map(({value}) => overlap(text, value)));
 		this.#held = text.slice(cut);
 		return text.slice(0, cut);
