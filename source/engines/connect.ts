@@ -7,7 +7,12 @@ import {addressed} from './providers.js';
 import type {TrialScope} from './scope.js';
 
 export function connect(engine: Engine, scope: TrialScope): Model {
-	return engine.provider === 'mock' ? mockModel(engine, scope) : hostedModel(addressed(specOf(engine), scope.environment), scope);
+	if (engine.provider === 'mock') {
+		return mockModel(engine, scope);
+	}
+
+	const spec = addressed(specOf(engine), scope.environment);
+	return scope.hosted?.(spec) ?? hostedModel(spec, scope);
 }
 
 /** The part of an engine that is plain data. */

@@ -1,5 +1,5 @@
 import type {EngineSpec} from '../plan/plan.js';
-import {raise} from '../trial/fault.js';
+import {raise, trialEnded} from '../trial/fault.js';
 import {callConceding} from './concessions.js';
 import type {Conversation, Model} from './conversation.js';
 import {ownFailing} from './failure.js';
@@ -14,7 +14,7 @@ import {
 import {callWithRetries, providerFault} from './retries.js';
 import type {TrialScope} from './scope.js';
 
-export function hostedModel(engine: EngineSpec, {meter, link, environment, signal, steadyRoles}: TrialScope): Model {
+export function hostedModel(engine: EngineSpec, {meter, link, environment, signal, steadyRoles}: Omit<TrialScope, 'task' | 'attempt'>): Model {
 	const access = accessTo(engine, environment)!;
 	requireKey(access, engine.model, link);
 	const protocol = [chatProtocol, messagesProtocol, geminiProtocol].find(({name}) => name === providers[engine.provider as ProviderName].protocols[0])!;
@@ -29,6 +29,11 @@ export function hostedModel(engine: EngineSpec, {meter, link, environment, signa
 		const exchange = await callConceding(conversation, {
 			call, link, isSteadied, model: engine.model, kind: `${url} ${engine.model} ${conversation.reasoningEffort}`,
 		});
+		// Being cut off is no fault of the provider's.
+		if (signal?.aborted) {
+			throw trialEnded();
+		}
+
 		return exchange.type === 'replied' ? exchange.reply : ownFailing(exchange.failure) ?? raise(link, providerFault(engine.model, exchange.failure));
 	};
 }

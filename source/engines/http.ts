@@ -1,4 +1,5 @@
-import http, {type IncomingHttpHeaders} from 'node:http';
+import type {IncomingHttpHeaders, OutgoingHttpHeaders, RequestOptions} from 'node:http';
+import process from 'node:process';
 import {urlToHttpOptions} from 'node:url';
 import {codeOf} from '../support/input-error.js';
 
@@ -7,10 +8,10 @@ export type WireResponse = {status: number; headers: IncomingHttpHeaders; body: 
 // What the providers' own clients allow. `fetch` gives up after five minutes, which a reasoning model can pass.
 const silenceLimitMs = 600_000;
 
-let latest: {url: string; place: http.RequestOptions} | undefined;
+let latest: {url: string; place: RequestOptions} | undefined;
 
 /** A run sends call after call to one address. */
-function placeOf(url: string): http.RequestOptions {
+function placeOf(url: string): RequestOptions {
 	if (latest?.url !== url) {
 		const {protocol, hostname, port, path, auth} = urlToHttpOptions(new URL(url));
 		latest = {
@@ -24,8 +25,9 @@ function placeOf(url: string): http.RequestOptions {
 }
 
 /** Posts JSON, or with no body, gets. It follows no redirect, so a key goes nowhere but where it was sent. */
-export async function request(url: string, headers: http.OutgoingHttpHeaders, body: string | undefined, signal?: AbortSignal): Promise<WireResponse> {
-	const client = url.startsWith('https:') ? await import('node:https') : http;
+export async function request(url: string, headers: OutgoingHttpHeaders, body: string | undefined, signal?: AbortSignal): Promise<WireResponse> {
+	// Most workers never need either.
+	const client = url.startsWith('https:') ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
 	return new Promise((resolve, reject) => {
 		signal?.throwIfAborted();
 		const outgoing = client.request({

@@ -3,6 +3,7 @@ import {codeOf, messageOf} from '../support/input-error.js';
 import type {
 	Grant, Quote, Settlement, TrialLink,
 } from '../trial/link.js';
+import {StreamBatcher} from '../trial/stream-batcher.js';
 import type {ModelReply} from './conversation.js';
 import {CountedPrefixes} from './counted-prefixes.js';
 import {
@@ -31,11 +32,16 @@ type Attempt = {settlement: Settlement; exchange: Exchange};
 // A proxy gave up waiting: the model behind it may well have run, and been billed.
 const timeoutStatuses = new Set([408, 504, 524]);
 
+const streamEveryMs = 50;
+
 /** The one way that a trial calls a model: reserve, send, read, settle. */
 export class Meter {
 	readonly #prefixes = new CountedPrefixes();
+	readonly #streams: StreamBatcher;
 
-	constructor(private readonly link: TrialLink) {}
+	constructor(private readonly link: TrialLink) {
+		this.#streams = new StreamBatcher(link, streamEveryMs);
+	}
 
 	async call(call: Call): Promise<Exchange> {
 		const {engine, role, protocol, body} = call;
@@ -68,6 +74,7 @@ export class Meter {
 			this.link.record({kind: 'note', topic: 'provider', text: exchange.failure.message});
 		}
 
+		this.#streams.drop(grant.call);
 		await this.link.settle(grant.call, settlement);
 		return exchange;
 	}
@@ -83,7 +90,7 @@ export class Meter {
 			}
 
 			await readResponse(response, reader, text => {
-				this.link.streamed(grant.call, text);
+				this.#streams.add(grant.call, text);
 			});
 		} catch (error) {
 			breakage = messageOf(error) || codeOf(error);

@@ -1,4 +1,6 @@
+import type {EngineSpec} from '../plan/plan.js';
 import type {Quote, TrialLink} from '../trial/link.js';
+import type {Model} from './conversation.js';
 import type {Meter} from './meter.js';
 
 /** What everything that calls a model in one trial shares. */
@@ -9,6 +11,8 @@ export type TrialScope = {
 	environment: NodeJS.ProcessEnv;
 	/** Set where the trial has no process of its own to be killed: it cuts off the calls in flight. */
 	signal?: AbortSignal;
+	/** Set where another process makes the calls to hosted models. */
+	hosted?: (engine: EngineSpec) => Model;
 	/** Whose calls have temperature 0, where they set none and the model accepts one. */
 	steadyRoles?: Array<Quote['role']>;
 	task: string;

@@ -3,7 +3,7 @@ import type {TrialLink} from '../trial/link.js';
 import type {Answer, LinkCall} from './messages.js';
 
 /** The runner's end of a remote link: each message becomes a call, and a question gets its answer. */
-export async function answerCall(link: Partial<TrialLink> | undefined, {method, parameters, question}: LinkCall, reply: (answer: Answer) => void): Promise<void> {
+export async function answerCall<Link>(link: Partial<Link> & Partial<TrialLink> | undefined, {method, parameters, question}: LinkCall<Link>, reply: (answer: Answer) => void): Promise<void> {
 	let answer;
 	try {
 		// JSON has turned each `undefined` into null.

@@ -7,6 +7,7 @@ import {
 	nothingLeft, type Assignment, type ExecutionLink, type Executor,
 } from '../runner/executor.js';
 import type {EvidenceRequest} from '../workspace/keep-evidence.js';
+import {ModelDesk} from './model-desk.js';
 import type {Runtime} from './source.js';
 import type {TrialJob} from './trial-host.js';
 import {WorkerDied} from './worker-process.js';
@@ -20,7 +21,7 @@ type WorkerJobs = {
 };
 
 /** Runs a source's trials in local worker processes. */
-export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, pool, scratch, sandbox, secrets}: Runtime): Executor {
+export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, pool, scratch, sandbox, secrets, environment}: Runtime): Executor {
 	const broken = new Map<string, {fault: Fault; attempts: Set<number>}>();
 	let worlds = 0;
 	return {
@@ -43,10 +44,13 @@ export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, po
 				...rest, root, isNamedForModel: 'model' in cell.axes, task: task.id, cell: cell.id, world, measures, sandbox: sandbox!, secrets,
 			};
 			const run = async (): Promise<void> => {
+				const desk = new ModelDesk(link, environment);
 				try {
-					await pool.run(name, {...job, ...input}, {link, signal: link.signal});
+					await pool.run(name, {...job, ...input}, {link, hosted: desk, signal: link.signal});
 				} catch (error) {
 					link.died((error as Error).message, !(error instanceof WorkerDied) || error.isCrash);
+				} finally {
+					desk.close();
 				}
 			};
 

@@ -1,7 +1,17 @@
+import type {Conversation, ModelReply} from '../engines/conversation.js';
+import type {TrialScope} from '../engines/scope.js';
 import type {Fault} from '../journal/events.js';
+import type {EngineSpec} from '../plan/plan.js';
 import type {TrialLink} from '../trial/link.js';
 
-export type LinkCall = {method: keyof TrialLink; parameters: unknown[]; question?: number};
+export type HostedCalls = {
+	/** One turn of a hosted model, metered and retried. */
+	converse: (engine: EngineSpec, conversation: Conversation, steadyRoles: TrialScope['steadyRoles']) => Promise<ModelReply>;
+};
+
+export type WorkerLink = TrialLink & HostedCalls;
+
+export type LinkCall<Link = TrialLink> = {method: keyof Link; parameters: unknown[]; question?: number};
 
 export type Answer = {type: 'answer'; question: number; value?: unknown; fault?: Fault};
 
@@ -9,4 +19,4 @@ export type ToWorker = {type: 'job'; name: string; input: unknown} | Answer;
 
 export type JobResult = {value?: unknown; error?: string; isReusable: boolean};
 
-export type FromWorker = ({type: 'link'} & LinkCall) | ({type: 'result'} & JobResult);
+export type FromWorker = {type: 'ready'} | ({type: 'link'} & LinkCall<WorkerLink>) | ({type: 'result'} & JobResult);

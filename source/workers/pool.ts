@@ -1,30 +1,35 @@
-import type {TrialLink} from '../trial/link.js';
-import {WorkerProcess, type WorkerOptions} from './worker-process.js';
+import os from 'node:os';
+import {WorkerProcess, type JobEnds, type WorkerOptions} from './worker-process.js';
 
 /** Keeps workers warm between jobs. It grows to the number of jobs in hand. */
 export class WorkerPool {
 	readonly #all = new Set<WorkerProcess>();
+	readonly #waiting: Array<(worker: WorkerProcess) => void> = [];
+	// More at once would only make every one of them late, while those that are ready could be at work.
+	readonly #mostBooting = os.availableParallelism();
+	#booting = 0;
 	#idle: WorkerProcess[] = [];
 
 	constructor(private readonly options: WorkerOptions) {}
 
 	/** Starts a worker now, to be ready by the time that there is a job for it. */
 	warm(): void {
-		this.#idle.push(this.#spawn());
+		void this.#boot();
 	}
 
 	/** The signal kills the worker. Either way this settles only when nothing of the job is left running. */
-	async run<Value>(job: string, input: unknown, {link, signal}: {link?: Partial<TrialLink>; signal?: AbortSignal} = {}): Promise<Value> {
-		this.#idle = this.#idle.filter(worker => worker.isAlive);
-		const worker = this.#idle.pop() ?? this.#spawn();
+	async run<Value>(job: string, input: unknown, {signal, ...ends}: JobEnds & {signal?: AbortSignal} = {}): Promise<Value> {
+		const worker = await this.#take(signal);
 		const kill = (): void => {
 			void worker.kill();
 		};
 
-		let isReusable = false;
+		let isReusable = true;
 		signal?.addEventListener('abort', kill);
 		try {
-			const result = await worker.run(job, input, link);
+			signal?.throwIfAborted();
+			isReusable = false;
+			const result = await worker.run(job, input, ends);
 			isReusable = result.isReusable;
 			if (result.error !== undefined) {
 				throw new Error(result.error);
@@ -34,7 +39,7 @@ export class WorkerPool {
 		} finally {
 			signal?.removeEventListener('abort', kill);
 			if (isReusable && worker.isAlive) {
-				this.#idle.push(worker);
+				this.#offer(worker);
 			} else {
 				await worker.kill();
 				this.#all.delete(worker);
@@ -46,9 +51,50 @@ export class WorkerPool {
 		await Promise.all([...this.#all].map(async worker => worker.kill()));
 	}
 
-	#spawn(): WorkerProcess {
+	/** The first to be free, whether it is new or has just done another job. */
+	async #take(signal: AbortSignal | undefined): Promise<WorkerProcess> {
+		this.#idle = this.#idle.filter(worker => worker.isAlive);
+		return this.#idle.pop() ?? new Promise((resolve, reject) => {
+			signal?.throwIfAborted();
+			const take = (worker: WorkerProcess): void => {
+				signal?.removeEventListener('abort', giveUp);
+				resolve(worker);
+			};
+
+			const giveUp = (): void => {
+				this.#waiting.splice(this.#waiting.indexOf(take), 1);
+				reject(signal!.reason as Error);
+			};
+
+			signal?.addEventListener('abort', giveUp);
+			this.#waiting.push(take);
+			this.#grow();
+		});
+	}
+
+	#offer(worker: WorkerProcess): void {
+		const take = this.#waiting.shift();
+		if (take) {
+			take(worker);
+		} else {
+			this.#idle.push(worker);
+		}
+	}
+
+	#grow(): void {
+		while (this.#booting < Math.min(this.#waiting.length, this.#mostBooting)) {
+			void this.#boot();
+		}
+	}
+
+	/** One that dies while booting is offered too, so that a job fails with the reason and does not wait for ever. */
+	async #boot(): Promise<void> {
+		this.#booting++;
 		const worker = new WorkerProcess(this.options);
 		this.#all.add(worker);
-		return worker;
+		await worker.booted;
+		this.#booting--;
+		this.#offer(worker);
+		this.#grow();
 	}
 }

@@ -2,18 +2,23 @@ import {TrialFault} from '../trial/fault.js';
 import type {Grant, TrialLink} from '../trial/link.js';
 import type {Answer, LinkCall} from './messages.js';
 
+type RemoteLink<Questions> = {
+	link: TrialLink;
+	/** For the questions that the other end takes besides a link's. */
+	ask: (method: keyof Questions, ...parameters: unknown[]) => Promise<unknown>;
+	hear: (answer: Answer) => void;
+};
+
 /** A worker's end of the link: each call becomes a message. */
-export function remoteLink(post: (call: LinkCall) => void, streamEveryMs = 50): {link: TrialLink; hear: (answer: Answer) => void} {
+export function remoteLink<Questions = unknown>(post: (call: LinkCall<TrialLink & Questions>) => void): RemoteLink<Questions> {
 	const waiting = new Map<number, (answer: Answer) => void>();
-	const unsent = new Map<number, string>();
 	let lastQuestion = 0;
-	let lastStreamedAt = 0;
 
 	const tell = (method: keyof TrialLink) => (...parameters: unknown[]): void => {
 		post({method, parameters});
 	};
 
-	async function ask(method: keyof TrialLink, ...parameters: unknown[]): Promise<unknown> {
+	async function ask(method: keyof (TrialLink & Questions), ...parameters: unknown[]): Promise<unknown> {
 		const question = ++lastQuestion;
 		const {value, fault} = await new Promise<Answer>(resolve => {
 			waiting.set(question, resolve);
@@ -27,38 +32,22 @@ export function remoteLink(post: (call: LinkCall) => void, streamEveryMs = 50): 
 		return value;
 	}
 
-	let flushTimer: NodeJS.Timeout | undefined;
-	function flush(): void {
-		flushTimer = undefined;
-		lastStreamedAt = performance.now();
-		for (const parameters of unsent) {
-			post({method: 'streamed', parameters});
-		}
-
-		unsent.clear();
-	}
-
 	return {
+		ask,
 		hear: answer => waiting.get(answer.question)?.(answer),
 		link: {
 			enter: tell('enter'),
 			record: tell('record'),
 			doing: tell('doing'),
+			streamed: tell('streamed'),
 			observed: tell('observed'),
 			attached: tell('attached'),
 			noted: tell('noted'),
 			holdClock: tell('holdClock'),
 			releaseClock: tell('releaseClock'),
 			fail: tell('fail'),
-			streamed(call, text) {
-				if (text) {
-					unsent.set(call, (unsent.get(call) ?? '') + text);
-					flushTimer ??= setTimeout(flush, Math.max(0, lastStreamedAt + streamEveryMs - performance.now())).unref();
-				}
-			},
 			reserve: async quote => await ask('reserve', quote) as Grant,
 			async settle(call, settlement) {
-				unsent.delete(call);
 				await ask('settle', call, settlement);
 			},
 		},

@@ -1,19 +1,22 @@
 import process from 'node:process';
+import type {ModelReply} from '../engines/conversation.js';
 import {messageOf} from '../support/input-error.js';
-import type {TrialLink} from '../trial/link.js';
-import type {FromWorker, JobResult, ToWorker} from './messages.js';
+import type {
+	FromWorker, HostedCalls, JobResult, ToWorker, WorkerLink,
+} from './messages.js';
 import {remoteLink} from './remote-link.js';
 
-type Job<Input = never> = (input: Input, link: TrialLink) => Promise<JobResult>;
+type Job<Input = never> = (input: Input, link: WorkerLink) => Promise<JobResult>;
 
 /** A worker's main loop: one job at a time. */
 export function serveJobs(jobs: Record<string, Job>): void {
 	const send = process.send!.bind(process) as (message: FromWorker) => void;
 	// Authors' libraries take a `send` for a sign that a test runner is listening.
 	process.send = undefined;
-	const {link, hear} = remoteLink(call => {
+	const {link: trialLink, ask, hear} = remoteLink<HostedCalls>(call => {
 		send({type: 'link', ...call});
 	});
+	const link: WorkerLink = {...trialLink, converse: async (...parameters) => await ask('converse', ...parameters) as ModelReply};
 
 	process.on('disconnect', () => process.exit(0));
 	process.on('message', async (message: ToWorker) => {
@@ -25,4 +28,5 @@ export function serveJobs(jobs: Record<string, Job>): void {
 		const result = await jobs[message.name]!(message.input as never, link).catch((error: unknown) => ({error: messageOf(error), isReusable: false}));
 		send({type: 'result', ...result});
 	});
+	send({type: 'ready'});
 }

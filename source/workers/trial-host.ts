@@ -11,11 +11,11 @@ import type {SandboxSetup} from '../sandbox/types.js';
 import {clip} from '../support/clip.js';
 import type {Secrets} from '../support/secrets.js';
 import {TrialFault} from '../trial/fault.js';
-import type {Stage, TrialLink} from '../trial/link.js';
+import type {Stage} from '../trial/link.js';
 import {createRecorder, type Recorder} from '../trial/recorder.js';
 import {faultAt} from '../trial/stages.js';
 import type {WorldPlace} from '../workspace/layout.js';
-import type {JobResult} from './messages.js';
+import type {JobResult, WorkerLink} from './messages.js';
 import {listenForStrays} from './stray-output.js';
 
 /** What every trial's job has, whatever its source. */
@@ -44,9 +44,14 @@ export class TrialHost {
 	readonly recorder: Recorder;
 	#stage: Stage = 'setup';
 
-	constructor(private readonly job: TrialJob, private readonly link: TrialLink, private readonly explain: Explain) {
+	constructor(private readonly job: TrialJob, private readonly link: WorkerLink, private readonly explain: Explain) {
 		this.scope = {
-			link, meter: new Meter(link), environment: startingEnvironment, task: job.task, attempt: job.attempt,
+			link,
+			meter: new Meter(link),
+			environment: startingEnvironment,
+			hosted: engine => async conversation => link.converse(engine, conversation, this.scope.steadyRoles),
+			task: job.task,
+			attempt: job.attempt,
 		};
 		this.recorder = createRecorder({
 			...job,

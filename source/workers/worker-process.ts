@@ -1,12 +1,18 @@
 import {fork, type ChildProcess} from 'node:child_process';
+import {deferred} from '../support/deferred.js';
 import {
 	killMarked, killWithGroup, markVariable, newMark,
 } from '../support/marked-processes.js';
 import type {TrialLink} from '../trial/link.js';
 import {answerCall} from './answer-call.js';
-import type {FromWorker, JobResult} from './messages.js';
+import type {
+	FromWorker, HostedCalls, JobResult, WorkerLink,
+} from './messages.js';
 
 export type WorkerOptions = {entry: string; cwd: string; environment: NodeJS.ProcessEnv; mark: string};
+
+/** Who hears what a job tells and asks. */
+export type JobEnds = {link?: Partial<TrialLink>; hosted?: HostedCalls};
 
 export class WorkerDied extends Error {
 	override name = 'WorkerDied';
@@ -19,30 +25,41 @@ export class WorkerDied extends Error {
 /** One warm process for authors' code, in a process group of its own. */
 export class WorkerProcess {
 	isAlive = true;
+	/** Resolves when it can take a job at once, or has died. */
+	readonly booted: Promise<void>;
 	readonly #child: ChildProcess;
-	readonly #death: Promise<void>;
-	#job: {link?: Partial<TrialLink>; resolve: (result: JobResult) => void; reject: (error: Error) => void} | undefined;
+	readonly #death: Promise<WorkerDied>;
+	#job: JobEnds & {resolve: (result: JobResult) => void; reject: (error: Error) => void} | undefined;
 
 	constructor({entry, cwd, environment, mark: runMark}: WorkerOptions) {
 		const mark = newMark(runMark);
 		this.#child = fork(entry, {
 			cwd, env: {...environment, [markVariable]: mark}, execArgv: [], detached: true, stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
 		});
+		const boot = deferred<void>();
+		this.booted = boot.promise;
 		this.#child.on('message', (message: FromWorker) => {
-			if (message.type === 'result') {
+			if (message.type === 'ready') {
+				boot.resolve();
+			} else if (message.type === 'result') {
 				this.#job?.resolve(message);
 				this.#job = undefined;
 			} else {
+				const end = message.method === 'converse' ? this.#job?.hosted : this.#job?.link;
 				// A failed send means that the worker is dying.
-				void answerCall(this.#job?.link, message, answer => this.#child.send(answer, () => undefined));
+				void answerCall<WorkerLink>(end, message, answer => this.#child.send(answer, () => undefined));
 			}
 		});
-		this.#death = this.#watch(mark);
+		this.#death = this.#watch(mark).finally(boot.resolve);
 	}
 
-	async run(name: string, input: unknown, link?: Partial<TrialLink>): Promise<JobResult> {
+	async run(name: string, input: unknown, ends: JobEnds): Promise<JobResult> {
+		if (!this.isAlive) {
+			throw await this.#death;
+		}
+
 		return new Promise((resolve, reject) => {
-			this.#job = {link, resolve, reject};
+			this.#job = {...ends, resolve, reject};
 			// A failed send means that the worker is dying, which rejects the job.
 			this.#child.send({type: 'job', name, input}, () => undefined);
 		});
@@ -58,7 +75,7 @@ export class WorkerProcess {
 		await this.#death;
 	}
 
-	async #watch(mark: string): Promise<void> {
+	async #watch(mark: string): Promise<WorkerDied> {
 		let said = '';
 		this.#child.stderr!.on('data', (chunk: Buffer) => {
 			said = (said + chunk.toString()).slice(-8000);
@@ -83,5 +100,6 @@ export class WorkerProcess {
 		killMarked(mark);
 		this.#child.stderr!.destroy();
 		this.#job?.reject(death);
+		return death;
 	}
 }

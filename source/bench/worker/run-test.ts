@@ -2,8 +2,7 @@ import {setImmediate as nextTurn} from 'node:timers/promises';
 import {bootAgent, createSubject} from '../../agents/subject.js';
 import {resolveCell} from '../../cells/matrix.js';
 import {TrialFault} from '../../trial/fault.js';
-import type {TrialLink} from '../../trial/link.js';
-import type {JobResult} from '../../workers/messages.js';
+import type {JobResult, WorkerLink} from '../../workers/messages.js';
 import {TrialHost, type TrialJob} from '../../workers/trial-host.js';
 import type {Hidden} from '../../workspace/grading-tree.js';
 import {createWorkspace} from '../../workspace/workspace.js';
@@ -27,7 +26,7 @@ export type TestJob = TrialJob & {
 };
 
 /** One trial of a `*.bench.ts` test. */
-export async function runTest(job: TestJob, link: TrialLink): Promise<JobResult> {
+export async function runTest(job: TestJob, link: WorkerLink): Promise<JobResult> {
 	const host = new TrialHost(job, link, error => ({kind: isFailedExpectation(error) ? 'expect' : 'process', message: placedMessage(error, job)}));
 	try {
 		return await host.run(async () => await play(job, host) && !job.needsNewWorkers);

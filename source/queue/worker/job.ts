@@ -5,6 +5,7 @@ import {deferred} from '../../support/deferred.js';
 import {removeTree} from '../../support/disk.js';
 import {messageOf} from '../../support/input-error.js';
 import {redact} from '../../support/secrets.js';
+import {StreamBatcher} from '../../trial/stream-batcher.js';
 import type {LinkCall} from '../../workers/messages.js';
 import {remoteLink} from '../../workers/remote-link.js';
 import type {
@@ -27,7 +28,8 @@ export class Job {
 	readonly #granted = deferred<boolean>();
 	readonly #wanted = deferred<KeepOptions | undefined>();
 	readonly #dropped = deferred<void>();
-	readonly #remote = remoteLink(this.#post.bind(this), streamEveryMs);
+	readonly #remote = remoteLink(this.#post.bind(this));
+	readonly #batcher = new StreamBatcher(this.#remote.link, streamEveryMs);
 	readonly #questions = new Set<number>();
 	readonly #streams = new Map<unknown, StreamRedactor>();
 	#isDropped = false;
@@ -112,6 +114,9 @@ export class Job {
 			...this.#remote.link,
 			signal: this.#ending.signal,
 			taskFault: undefined,
+			streamed: (call, text) => {
+				this.#batcher.add(call, text);
+			},
 			fail: (fault, scope) => {
 				if (!link.signal.aborted) {
 					link.taskFault = scope === 'task' ? fault : undefined;
@@ -134,6 +139,7 @@ export class Job {
 			this.#tell({type: 'link', method, parameters: [key, stream.next(text as string)]});
 		} else if (method === 'settle') {
 			// What a call cost is told even when nothing else is wanted.
+			this.#batcher.drop(key as number);
 			this.#streams.delete(key);
 			this.line.send({type: 'link', ...redact(call, this.bench.secrets)});
 		} else if (method !== 'reserve' || !this.#ending.signal.aborted) {

@@ -16,8 +16,7 @@ import type {Speaker} from '../../datasets/conversation.js';
 import type {Scenario} from '../../datasets/types.js';
 import {connect} from '../../engines/connect.js';
 import type {EngineSpec} from '../../plan/plan.js';
-import type {TrialLink} from '../../trial/link.js';
-import type {JobResult} from '../../workers/messages.js';
+import type {JobResult, WorkerLink} from '../../workers/messages.js';
 import {TrialHost, type TrialJob} from '../../workers/trial-host.js';
 import {createWorkspace} from '../../workspace/workspace.js';
 import {World} from '../../workspace/world.js';
@@ -36,7 +35,7 @@ export type ScenarioJob = TrialJob & ConfigJob & {
 };
 
 /** One trial of a scenario that needs the author's code or a sandbox. */
-export async function runScenario(job: ScenarioJob, link: TrialLink): Promise<JobResult> {
+export async function runScenario(job: ScenarioJob, link: WorkerLink): Promise<JobResult> {
 	const host = new TrialHost({...job, task: job.shownId}, link, error => ({kind: 'process', message: placedMessage(error, job)}));
 	host.scope.steadyRoles = steadyRoles(job.isDeterministic);
 	try {

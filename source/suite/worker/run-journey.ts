@@ -7,7 +7,7 @@ import {messageOf} from '../../support/input-error.js';
 import {killMarked, markVariable} from '../../support/marked-processes.js';
 import {TrialFault} from '../../trial/fault.js';
 import type {TrialLink} from '../../trial/link.js';
-import type {JobResult} from '../../workers/messages.js';
+import type {JobResult, WorkerLink} from '../../workers/messages.js';
 import {TrialHost, type TrialJob} from '../../workers/trial-host.js';
 import {createWorkspace} from '../../workspace/workspace.js';
 import {World} from '../../workspace/world.js';
@@ -26,7 +26,7 @@ const goalWaitMs = 2000;
 const longestGradingMs = 120_000;
 
 /** One attempt at a task of a suite. */
-export async function runJourney(job: JourneyJob, link: TrialLink): Promise<JobResult> {
+export async function runJourney(job: JourneyJob, link: WorkerLink): Promise<JobResult> {
 	const host = new TrialHost(job, link, error => ({kind: 'process', message: firstLine(error)}));
 	return host.run(async () => new Attempt(job, host).run());
 }
