@@ -111,7 +111,7 @@ export class CommandAgent implements TrialAgent {
 		}
 
 		if (findChanges(baselineOf(world.options), world.path).every(change => world.authorsChanges.has(change.path))) {
-			const said = (stderr.trim() || stdout.trim()).slice(-1000);
+			const said = clip(stderr.trim() || stdout.trim(), 2000);
 			const message = `The agent exited with code ${exitCode}, having called no model and changed nothing.\n${said}`.trim();
 			// The shell could not find or run the program, and will not next time either.
 			raise(link, {kind: 'boot', cause: 'harness', message}, exitCode === 126 || exitCode === 127 ? 'cell' : undefined);

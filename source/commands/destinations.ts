@@ -14,7 +14,7 @@ export type Format = keyof typeof extensions;
 export type Destinations<Known extends Format = Format> = {screen: Known; files: Array<{file: string; format: Known}>; folders: string[]; redactions: string[]};
 
 // No report belongs in one of these, and a slip of the shell's completion would destroy it.
-const notReports = /^(?:study\.lock\.json|(?:journal|study\.runs)\.jsonl|transcript\.jsonl|package(?:-lock)?\.json|tsconfig\.json|\.env|.*\.[cm]?[jt]sx?)$/i;
+const notReports = /^(?:study\.lock\.json|(?:journal|study\.runs)\.jsonl|c\d+t\d+a\d+-try-\d+\.jsonl|package(?:-lock)?\.json|tsconfig\.json|\.env|.*\.[cm]?[jt]sx?)$/i;
 
 export const allFormats = Object.keys(extensions) as Format[];
 

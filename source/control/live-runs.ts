@@ -1,9 +1,9 @@
-import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import process from 'node:process';
 import {liveOwner} from '../journal/owner.js';
+import {hashOfText} from '../plan/hash.js';
 import {codeOf, InputError} from '../support/input-error.js';
 
 // The shortest limit among the systems that we run on, which is macOS's.
@@ -36,7 +36,7 @@ export function addressOf(runDirectory: string): Address | undefined {
 		return;
 	}
 
-	const stem = path.join(liveFolder(), createHash('sha256').update(`${owner.pid} ${owner.identity}`).digest('hex').slice(0, 12));
+	const stem = path.join(liveFolder(), hashOfText(`${owner.pid} ${owner.identity}`).slice(0, 12));
 	if (Buffer.byteLength(`${stem}.sock`) > longestSocketPath) {
 		throw new InputError(`${path.dirname(stem)} is too long a path for a socket. Set TRIALGRID_LIVE_DIR to a shorter one.`);
 	}

@@ -1,4 +1,5 @@
 import type {IncomingHttpHeaders} from 'node:http';
+import {clip} from '../support/clip.js';
 import type {ModelReply} from './conversation.js';
 import {textOf, type Json} from './protocols/wire-json.js';
 
@@ -22,7 +23,7 @@ export function failureFrom(status: number | undefined, headers: IncomingHttpHea
 
 	// An error inside a stream has a status only in its body.
 	const code = status ?? (/^[45]\d\d$/.test(typeof error?.code === 'number' ? String(error.code) : textOf(error?.code)) ? Number(error!.code) : undefined);
-	const said = (textOf(error?.message) || body).trim().slice(0, 2000);
+	const said = clip((textOf(error?.message) || body).trim(), 2000);
 	return {
 		status: code, message: code ? `HTTP ${code}${said && ': '}${said}` : said, headers, body,
 	};

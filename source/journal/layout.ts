@@ -10,7 +10,9 @@ export const benchRootOfRun = (runDirectory: string): string => path.resolve(run
 export const journalFile = (runDirectory: string): string => path.join(runDirectory, 'journal.jsonl');
 export const tryDirectory = (runDirectory: string, trial: string, tryNumber: number): string => path.join(runDirectory, 'trials', trial, `try-${tryNumber}`);
 export const sharedTextFile = (runDirectory: string, name: string): string => path.join(runDirectory, 'texts', `${name}.json`);
-export const transcriptFile = (tryFolder: string): string => path.join(tryFolder, 'transcript.jsonl');
+export const transcriptsDirectory = (runDirectory: string): string => path.join(runDirectory, 'transcripts');
+/** Not in the try's folder: many a try leaves nothing else, and making folders would be most of its cost. */
+export const transcriptFile = (runDirectory: string, trial: string, tryNumber: number): string => path.join(transcriptsDirectory(runDirectory), `${trial}-try-${tryNumber}.jsonl`);
 
 /** The UTC time to the millisecond, so that ids sort by age, and a random tail against other machines' runs. */
 export function newRunId(): string {

@@ -65,8 +65,7 @@ function parseEvent(line: string): RunEvent {
 	}
 
 	compiled ??= ++eventsParsed < compileAfterEvents ? undefined : z.compile(eventSchema);
-	// Parsing also copies, to drop unknown keys. That matters only for a plan, which is printed whole.
-	if (compiled && z.validate(compiled, data) && data.type !== 'run-started' && data.type !== 'run-resumed') {
+	if (compiled && z.validate(compiled, data) && !holdsPlan(data)) {
 		return data;
 	}
 
@@ -76,5 +75,8 @@ function parseEvent(line: string): RunEvent {
 		throw new Error(`This line of the journal is damaged: ${issue!.path.join('.')}: ${issue!.message}`);
 	}
 
-	return parsed.data;
+	return holdsPlan(parsed.data) ? parsed.data : data as RunEvent;
 }
+
+/** Parsing also copies, to drop unknown keys. That matters only for a plan, which is printed whole. */
+const holdsPlan = ({type}: RunEvent): boolean => type === 'run-started' || type === 'run-resumed';

@@ -6,6 +6,9 @@ import {sharedTextFile} from './layout.js';
 // Long enough that only a history or a document is ever set aside.
 const blockCharacters = 16 * 1024;
 
+/** Trials that share a history come one after another. */
+let latest: {runDirectory: string; start: string; head: string} | undefined;
+
 /**
 Many trials may be told one long history, each with its own question at the end. So the whole blocks of a long text
 are stored once for the run, and the transcript holds their name and the rest.
@@ -16,7 +19,16 @@ export function setHeadAside(runDirectory: string, text: string): {head?: string
 		return {text};
 	}
 
-	const json = JSON.stringify(text.slice(0, length));
+	const start = text.slice(0, length);
+	if (latest?.start !== start || latest.runDirectory !== runDirectory) {
+		latest = {runDirectory, start, head: store(runDirectory, start)};
+	}
+
+	return {head: latest.head, text: text.slice(length)};
+}
+
+function store(runDirectory: string, start: string): string {
+	const json = JSON.stringify(start);
 	const head = hashOfText(json);
 	const file = sharedTextFile(runDirectory, head);
 	if (fs.statSync(file, {throwIfNoEntry: false})?.size !== Buffer.byteLength(json)) {
@@ -24,5 +36,5 @@ export function setHeadAside(runDirectory: string, text: string): {head?: string
 		fs.writeFileSync(file, json);
 	}
 
-	return {head, text: text.slice(length)};
+	return head;
 }

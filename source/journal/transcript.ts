@@ -1,8 +1,6 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import {limits} from '../plan/limits.js';
 import type {EventOf, Tokens} from './events.js';
-import {transcriptFile} from './layout.js';
 import {setHeadAside} from './shared-texts.js';
 
 /** `input` is the text that the model wrote, which need not be valid JSON. */
@@ -31,7 +29,7 @@ export class TranscriptWriter {
 	#unwritten = '';
 	#descriptor: number | undefined;
 
-	constructor(private readonly directory: string, private readonly runDirectory: string) {}
+	constructor(private readonly file: string, private readonly runDirectory: string) {}
 
 	get hasUnwritten(): boolean {
 		return this.#unwritten !== '';
@@ -57,14 +55,8 @@ export class TranscriptWriter {
 
 		const text = this.#unwritten;
 		this.#unwritten = '';
-		if (this.#descriptor === undefined) {
-			// The parent first: asked for both at once, Node begins by failing at the inner one.
-			fs.mkdirSync(path.dirname(this.directory), {recursive: true});
-			fs.mkdirSync(this.directory, {recursive: true});
-			this.#descriptor = fs.openSync(transcriptFile(this.directory), 'a');
-		}
-
-		fs.appendFileSync(this.#descriptor, text);
+		this.#descriptor ??= fs.openSync(this.file, 'a');
+		fs.writeFileSync(this.#descriptor, text, 'utf8');
 	}
 
 	close(): void {

@@ -6,6 +6,8 @@ import {journalFile} from './layout.js';
 // Half of the second that a power cut may lose. The other half is the disk's.
 const syncAfterMs = 500;
 
+const probe = Buffer.alloc(1);
+
 export class JournalWriter {
 	readonly #descriptor: number;
 	#bytes: number;
@@ -18,7 +20,7 @@ export class JournalWriter {
 
 	/** `wholeBytes` is where the last whole line ends: what a crash left after it is dropped. */
 	constructor(runDirectory: string, wholeBytes = 0) {
-		this.#descriptor = fs.openSync(journalFile(runDirectory), 'a');
+		this.#descriptor = fs.openSync(journalFile(runDirectory), 'a+');
 		fs.ftruncateSync(this.#descriptor, wholeBytes);
 		this.#bytes = wholeBytes;
 		// The run's, "runs", ".bench" and the project's.
@@ -32,13 +34,13 @@ export class JournalWriter {
 		}
 
 		// A runner that was frozen for long may have been taken for dead from another host.
-		if (fs.fstatSync(this.#descriptor).size !== this.#bytes) {
+		if (fs.readSync(this.#descriptor, probe, 0, 1, this.#bytes) > 0) {
 			throw new Error('another process has written to the journal');
 		}
 
-		const line = Buffer.from(JSON.stringify(event) + '\n');
-		fs.appendFileSync(this.#descriptor, line);
-		this.#bytes += line.length;
+		const line = JSON.stringify(event) + '\n';
+		fs.writeFileSync(this.#descriptor, line, 'utf8');
+		this.#bytes += Buffer.byteLength(line);
 		this.#pendingSync ??= setTimeout(() => {
 			this.#pendingSync = undefined;
 			// `append` reports a failure.

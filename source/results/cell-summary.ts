@@ -94,6 +94,5 @@ export function costPerTrial(state: RunState, cell: number): number | null {
 /** Trials with a value for the score; in a bench without measures, those that ran to their end. */
 export function scoredCount(state: RunState, cell: number): number {
 	const [score] = state.plan.measures;
-	const {coverage, measures} = summarizeCell(state, cell);
-	return score ? measures[score.name]!.n : coverage.completed;
+	return score ? summarizeCellMeasure(state, cell, score).n : summarizeCell(state, cell).coverage.completed;
 }

@@ -1,5 +1,5 @@
-import {createHash} from 'node:crypto';
 import * as z from 'zod';
+import {hashOfText} from '../plan/hash.js';
 import {measureSchema} from '../plan/plan.js';
 import {choosesTasks} from '../plan/settings.js';
 import {sum} from '../support/numbers.js';
@@ -54,7 +54,7 @@ export type Heading = z.infer<typeof headingSchema>;
 export type Digest = z.infer<typeof digestSchema>;
 export type CellDigest = Digest['cells'][number];
 
-const hashOfSet = (items: string[]): string => createHash('sha256').update(JSON.stringify(items.toSorted())).digest('hex').slice(0, 12);
+const hashOfSet = (items: string[]): string => hashOfText(JSON.stringify(items.toSorted())).slice(0, 12);
 
 export function headingOf({startedAt, plan: {bench, tasks, study}, conditions}: RunState): Heading {
 	const {overrides} = conditions[0]!;

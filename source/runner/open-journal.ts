@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Conditions, RunEvent} from '../journal/events.js';
-import {journalFormat, newRunId, runsDirectory} from '../journal/layout.js';
+import {
+	journalFormat, newRunId, runsDirectory, transcriptsDirectory,
+} from '../journal/layout.js';
 import {claimRun} from '../journal/owner.js';
 import {JournalWriter} from '../journal/writer.js';
 import type {Plan} from '../plan/plan.js';
@@ -39,7 +41,7 @@ export async function resumeJournal(directory: string, {fingerprint, settings}: 
 
 function open(directory: string, prepare: () => {event: RunEvent; state?: RunState; wholeBytes?: number}): OpenJournal {
 	try {
-		fs.mkdirSync(directory, {recursive: true});
+		fs.mkdirSync(transcriptsDirectory(directory), {recursive: true});
 		const release = claimRun(directory);
 		const {event, state, wholeBytes} = prepare();
 		const journal = new JournalWriter(directory, wholeBytes);

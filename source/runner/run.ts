@@ -1,5 +1,6 @@
 import type {Command, Happening, RunEvent} from '../journal/events.js';
-import {tryDirectory} from '../journal/layout.js';
+import {transcriptFile, tryDirectory} from '../journal/layout.js';
+import {TranscriptWriter} from '../journal/transcript.js';
 import type {JournalWriter} from '../journal/writer.js';
 import {Ledger} from '../money/ledger.js';
 import type {PriceBook} from '../money/price-book.js';
@@ -192,13 +193,15 @@ export class Run implements RunFeed {
 		const assignment = {
 			id, task, cell: plan.cells[slot.cell]!, attempt: slot.attempt, timeoutMs: task.timeoutMs ?? plan.settings.timeoutMs, output: tryDirectory(this.directory, id, tryNumber),
 		};
+		const transcript = transcriptFile(this.directory, id, tryNumber);
 		if (this.state.conditions.length > 1) {
 			// A power cut may have taken a try off the record, and left its files.
 			removeTree(assignment.output);
+			removeTree(transcript);
 		}
 
 		const trial: RunningTrial = new RunningTrial(assignment, {
-			directory: this.directory,
+			transcript: new TranscriptWriter(transcript, this.directory),
 			bank: this.#bank,
 			secrets,
 			onActivity: () => {

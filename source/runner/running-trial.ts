@@ -1,5 +1,5 @@
 import type {Attachment, Fault, Notes} from '../journal/events.js';
-import {TranscriptWriter, type TranscriptEntry} from '../journal/transcript.js';
+import type {TranscriptEntry, TranscriptWriter} from '../journal/transcript.js';
 import {TrialAccount, type Bank} from '../money/trial-account.js';
 import type {Observation} from '../plan/measures.js';
 import type {Sign} from '../plan/study-rules.js';
@@ -17,7 +17,7 @@ import {TrialClock} from './clock.js';
 import type {Assignment, ExecutionLink} from './executor.js';
 
 type Dispatcher = {
-	directory: string;
+	transcript: TranscriptWriter;
 	bank: Bank;
 	secrets: Secrets;
 	onActivity: () => void;
@@ -53,10 +53,10 @@ export class RunningTrial implements ExecutionLink {
 	/** An outside agent that the meter never saw may have spent in some other way. */
 	#hasSeenAgent: boolean;
 
-	constructor({id, timeoutMs, output, cell}: Assignment, private readonly host: Dispatcher) {
+	constructor({id, timeoutMs, cell}: Assignment, private readonly host: Dispatcher) {
 		this.id = id;
 		this.#hasSeenAgent = !isOutsider(cell);
-		this.#transcript = new TranscriptWriter(output, host.directory);
+		this.#transcript = host.transcript;
 		this.clock = new TrialClock(timeoutMs, () => {
 			this.fail(this.#timeoutFault(timeoutMs));
 		});

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import process from 'node:process';
 import * as z from 'zod';
 import {digestSchema, headingSchema} from '../results/digest.js';
 import {version} from '../support/version.js';
+import {writeWhole} from '../support/write-whole.js';
 
 const entrySchema = z.object({stamp: z.string(), heading: headingSchema, digest: digestSchema.optional()});
 const cacheSchema = z.object({version: z.literal(version), runs: z.array(z.tuple([z.string(), entrySchema]))});
@@ -25,10 +25,8 @@ export function loadCache(file: string | undefined): Map<string, CacheEntry> {
 }
 
 export function saveCache(file: string, runs: Map<string, CacheEntry>): void {
-	const draft = `${file}.${process.pid}`;
 	try {
-		fs.writeFileSync(draft, JSON.stringify({version, runs: [...runs]}), {flag: 'wx'});
-		fs.renameSync(draft, file);
+		writeWhole(file, JSON.stringify({version, runs: [...runs]}));
 	} catch {
 		// History works as well from a folder that cannot be written to.
 	}

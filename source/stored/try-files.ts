@@ -9,9 +9,11 @@ import {LineFile} from './line-file.js';
 /** What one try left in its run's folder. A folder may come from anywhere, so no path or link in it may lead out. */
 export class TryFiles {
 	readonly #folder: string;
+	readonly #transcript: string;
 
 	constructor(private readonly runDirectory: string, trial: string, tryNumber: number) {
 		this.#folder = tryDirectory(runDirectory, trial, tryNumber);
+		this.#transcript = path.resolve(transcriptFile(runDirectory, trial, tryNumber));
 	}
 
 	/** The real path of a file or folder that the journal names, if it is here. */
@@ -26,7 +28,7 @@ export class TryFiles {
 	}
 
 	transcript(): LineFile {
-		return this.lines(() => transcriptFile(this.#folder));
+		return this.lines(() => this.#transcript);
 	}
 
 	/** A line of the transcript, with the part of its text that the run keeps elsewhere. */

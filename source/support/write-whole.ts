@@ -7,7 +7,9 @@ export function writeWhole(file: string, content: string): void {
 	const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}`);
 	fs.mkdirSync(path.dirname(file), {recursive: true});
 	try {
-		fs.writeFileSync(draft, content, {flush: true});
+		// The folder may have come from elsewhere, with a link by this name.
+		fs.rmSync(draft, {force: true});
+		fs.writeFileSync(draft, content, {flag: 'wx', flush: true});
 		fs.renameSync(draft, file);
 	} finally {
 		fs.rmSync(draft, {force: true});

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {hasNamespaces} from '../sandbox/sandbox.js';
+import {clip} from '../support/clip.js';
 import {removeTree} from '../support/disk.js';
 import {TrialFault} from '../trial/fault.js';
 import {failedToStart, graderProblem} from './broken-grader.js';
@@ -42,7 +43,7 @@ export async function grade(grading: Grading, world: World): Promise<{run: TestR
 	if (!run.passed && failedToStart(run, workspace)) {
 		const control = await runOnCopy(authors, grading, world);
 		if (!control.passed && failedToStart(control, workspace)) {
-			throw cannotStart(command, control.output.trim().slice(-1000));
+			throw cannotStart(command, clip(control.output.trim(), 2000));
 		}
 	}
 

@@ -66,7 +66,7 @@ export function createWorkspace(world: World, link: TrialLink, {benchRoot, tests
 		const output = clip(result.stdout + result.stderr, 8000).trimEnd();
 		link.record({kind: 'note', topic: isInSetup ? 'setup' : 'exec', text: `$ ${clip(command, 2000)}\n${output}${output && '\n'}[${ending}]`});
 		if (result.exitCode !== 0 && (options.reject ?? isInSetup)) {
-			throw new Error(`"${clip(command, 200)}" ${ending}.\n${output.slice(-1000)}`.trim());
+			throw new Error(`"${clip(command, 200)}" ${ending}.\n${clip(output, 2000)}`.trim());
 		}
 
 		return result;

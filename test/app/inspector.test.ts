@@ -83,8 +83,8 @@ test.serial('a run\'s folder cannot lead a viewer to files outside it, nor its t
 	const tool = {
 		kind: 'tool', name: hostile, text: hostile, failed: true,
 	};
-	writeFiles(directory, {'trials/c1t1a1/try-1/x': '', 'trials/c1t1a2/try-1/transcript.jsonl': `${journalText([{kind: 'note', topic: hostile, text: hostile}])}{torn\n${journalText([tool])}`});
-	fs.symlinkSync(secret, path.join(directory, 'trials/c1t1a1/try-1/transcript.jsonl'));
+	writeFiles(directory, {'transcripts/c1t1a2-try-1.jsonl': `${journalText([{kind: 'note', topic: hostile, text: hostile}])}{torn\n${journalText([tool])}`});
+	fs.symlinkSync(secret, path.join(directory, 'transcripts/c1t1a1-try-1.jsonl'));
 
 	const outputs = await Promise.all([['--trial', 'c1t1a1'], ['--trial', 'c1t1a1', '--json'], ['--trial', 'c1t1a2'], ['--trial', 'c1t1a2', '--json'], []]
 		.map(async words => (await cli(['result', ...words], {cwd: root})).stdout));
@@ -98,8 +98,8 @@ test.serial('a run\'s folder cannot lead a viewer to files outside it, nor its t
 test.serial('600 MB of agent output opens in a heap of 100 MB: in the app, the results, the history and result --trial', async t => {
 	const root = temporaryFolder(t);
 	const directory = storeRun(root, eventsOf({a: [[1]]}));
-	const file = path.join(directory, 'trials/c1t1a1/try-1/transcript.jsonl');
-	writeFiles(path.dirname(file), {'transcript.jsonl': journalText([{kind: 'user', text: 'The first words.'}])});
+	const file = path.join(directory, 'transcripts/c1t1a1-try-1.jsonl');
+	writeFiles(path.dirname(file), {[path.basename(file)]: journalText([{kind: 'user', text: 'The first words.'}])});
 	const megabytes = journalText(Array.from({length: 100}, () => ({
 		kind: 'tool', name: 'shell', failed: false, text: 'x'.repeat(100_000),
 	})));

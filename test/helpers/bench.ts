@@ -78,7 +78,7 @@ export function makeBench(t, {config, schema, above, tests = askOnce, files = {}
 		runFile: (...parts: string[]) => path.join(bench.runs().at(-1), ...parts),
 		events: () => bench.runs().length > 0 && fs.existsSync(bench.runFile('journal.jsonl')) ? readJsonLines(bench.runFile('journal.jsonl')) : [],
 		count: type => bench.events().filter(event => event.type === type).length,
-		transcript: (trial = 'c1t1a1', tryNumber = 1) => readJsonLines(bench.runFile('trials', trial, `try-${tryNumber}`, 'transcript.jsonl')),
+		transcript: (trial = 'c1t1a1', tryNumber = 1) => readJsonLines(bench.runFile('transcripts', `${trial}-try-${tryNumber}.jsonl`)),
 		toolResults: (trial = 'c1t1a1') => bench.transcript(trial).filter(({kind}) => kind === 'tool').map(({text}) => text),
 		/** Every byte that the bench's runs have stored. */
 		stored: () => fs.readdirSync(path.join(root, '.bench'), {recursive: true, withFileTypes: true})

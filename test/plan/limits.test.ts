@@ -93,7 +93,7 @@ test('an agent\'s request that is too large is answered with the limit, and goes
 
 test('a full transcript says so, and goes on with each call and its cost', t => {
 	const directory = temporaryFolder(t);
-	const writer = new TranscriptWriter(directory, directory);
+	const writer = new TranscriptWriter(path.join(directory, 'transcript.jsonl'), directory);
 	for (const text of times(4, 'x'.repeat(limits.transcriptBytes / 2))) {
 		writer.append({kind: 'user', text});
 	}

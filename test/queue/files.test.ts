@@ -45,7 +45,7 @@ test('nothing that a worker sends is written outside the try\'s folder, or over 
 	writer.write({kind: 'symlink', path: 'workspace/folder', target: outside});
 	writer.write({kind: 'symlink', path: 'workspace/file', target: path.join(outside, 'kept')});
 	const escapes = ['../outside/new', path.join(outside, 'new'), 'workspace/../../new', 'workspace/..', '', 'workspace/folder/new', 'workspace/file'];
-	const names = [...escapes, 'transcript.jsonl', './transcript.jsonl', 'earlier/diff.patch'];
+	const names = [...escapes, './diff.patch', '../../../transcripts/c1t1a1-try-1.jsonl', 'earlier/diff.patch'];
 	const pieces = [...names.flatMap(name => [file(name), file(name, false)]), {kind: 'directory', path: 'workspace/folder'}, {kind: 'symlink', path: 'top', target: outside}];
 	for (const piece of pieces) {
 		t.throws(writer.write.bind(writer, piece), undefined, piece.path);

@@ -10,7 +10,7 @@ const innerMarks = /(?<!\d)\*\*|\*\*(?!\d)|`/g;
 
 /** The part of a reply that is scored: its first line that says anything, without Markdown. */
 export function answerIn(reply: string): string {
-	for (const [untrimmed] of reply.matchAll(/[^\r\n]+/g)) {
+	for (const untrimmed of reply.split(/[\r\n]+/)) {
 		const line = untrimmed.trim();
 		const answer = decoration.test(line) ? '' : line.replace(blockMarks, '').replaceAll(link, '$1').replaceAll(outerMarks, '').replaceAll(innerMarks, '').trim();
 		if (answer !== '') {

@@ -11,9 +11,9 @@ export class FolderWriter {
 
 	write(piece: Piece): void {
 		const parent = path.dirname(piece.path);
-		// The runner goes on writing at the top of the folder, and would follow a link there.
-		const isRunners = parent === '.' && (piece.kind === 'symlink' || piece.path.toLowerCase() === 'transcript.jsonl');
-		if (!this.#folders.has(parent) || isRunners || piece.path.split('/').some(name => /^\.{0,2}$/.test(name))) {
+		// Only a workspace has links.
+		const isStrayLink = parent === '.' && piece.kind === 'symlink';
+		if (!this.#folders.has(parent) || isStrayLink || piece.path.split('/').some(name => /^\.{0,2}$/.test(name))) {
 			throw new Error(`"${piece.path}" is no place for a trial's file`);
 		}
 

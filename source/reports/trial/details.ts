@@ -7,7 +7,7 @@ import {
 import type {TryFiles} from '../../stored/try-files.js';
 import {fit} from '../../support/fit.js';
 import {
-	formatDuration, formatTokens, formatUsd, plural,
+	formatCount, formatDuration, formatTokens, formatUsd, plural,
 } from '../../support/format.js';
 import {shownPath} from '../../support/paths.js';
 import {safeLine} from '../../support/safe-text.js';
@@ -62,8 +62,8 @@ function outcomeDetails({status, fault, observations, failureClass}: Try): Detai
 }
 
 function tokensText({input, output, cacheRead, cacheWrite, reasoning}: Spend): string {
-	const parts = (counts: Record<string, number>): string => Object.entries(counts).filter(([, count]) => count > 0).map(([name, count]) => ` (${count.toLocaleString('en-US')} ${name})`).join('');
-	return `${input.toLocaleString('en-US')} in${parts({'read from cache': cacheRead, 'written to cache': cacheWrite})}, ${output.toLocaleString('en-US')} out${parts({reasoning})}`;
+	const parts = (counts: Record<string, number>): string => Object.entries(counts).filter(([, count]) => count > 0).map(([name, count]) => ` (${formatCount(count)} ${name})`).join('');
+	return `${formatCount(input)} in${parts({'read from cache': cacheRead, 'written to cache': cacheWrite})}, ${formatCount(output)} out${parts({reasoning})}`;
 }
 
 function physicsDetails({status, startedAt, durationMs, waitedMs, spend, asides = {}, toolErrors}: Try): Detail[] {

@@ -26,7 +26,7 @@ test('a plain run has no worker, no workspace and no database, and one of its tr
 	t.like(await cli('abort', 'c1t1a1'), {exitCode: 0});
 	t.like(await running, {exitCode: 0});
 	t.like(outcomes(await json('result')), {1: 'cancelled/person', 3: {exactMatch: true}});
-	t.deepEqual(fs.readdirSync(runFile('trials/c1t2a1/try-1')), ['transcript.jsonl']);
+	t.deepEqual(['transcripts/c1t2a1-try-1.jsonl', 'trials/c1t2a1'].map(name => fs.existsSync(runFile(name))), [true, false]);
 });
 
 test('a trial that outlasts its time is unscored, and its call is cut off', async t => {
