@@ -27,7 +27,7 @@ export function locate(directory: string | undefined): Located {
 			}
 
 			// It boots while the source is being read.
-			means.pool.warm();
+			means.pool.warm(1);
 			if (suite && !wantsDataset(overrides)) {
 				refuseDatasetOptions(overrides);
 				return (await import('../suite/load.js')).loadSuite(suite, overrides, means);

@@ -6,6 +6,7 @@ import {benchEnvironment} from '../support/environment.js';
 import {InputError} from '../support/input-error.js';
 import {builtFile} from '../support/installation.js';
 import {findSecrets, redactText, type Secrets} from '../support/secrets.js';
+import {BootSnapshot} from '../workers/boot-snapshot.js';
 import {WorkerPool} from '../workers/pool.js';
 import {createScratch} from '../workers/scratch.js';
 import type {Source} from '../workers/source.js';
@@ -28,7 +29,7 @@ export async function openSource({root, entryFor, load}: Located, overrides: Ove
 	const scratch = createScratch();
 	const pool = new WorkerPool({
 		entry: builtFile('worker.js'), cwd: root, environment, mark: scratch.mark,
-	});
+	}, BootSnapshot.ifUseful({environment, scratch: scratch.directory, mark: scratch.mark}));
 	let source: Source | undefined;
 	const close = async (): Promise<void> => {
 		const closing = source?.close?.();

@@ -1,4 +1,5 @@
 import type {Overrides, Plan} from '../plan/plan.js';
+import {trialCount} from '../plan/trial-id.js';
 import {readAddress} from '../queue/address.js';
 import {checkingExecutor} from '../reference/checking-executor.js';
 import type {RunState} from '../results/state.js';
@@ -55,6 +56,11 @@ export async function prepareRun(request: RunRequest): Promise<PreparedRun> {
 	try {
 		const study = await studyOf(source, overrides, resumed);
 		const plan = {...resumed ? planForResume(resumed, source.plan) : source.plan, study};
+		if (source.needsSandbox && !hasQueue) {
+			// They boot while the sandbox is being proved.
+			source.pool.warm(Math.min(plan.settings.concurrency, trialCount(plan)));
+		}
+
 		const checked = await preflight(source, plan, overrides, hasQueue ? 'runner' : 'local');
 		queue = address && await (await import('./open-queue.js')).openQueue(address, source, plan, overrides);
 		checked.warnings.push(...queue?.warnings ?? []);

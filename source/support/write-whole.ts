@@ -3,7 +3,7 @@ import path from 'node:path';
 import process from 'node:process';
 
 /** A reader sees the old file or the new one, never a part. */
-export function writeWhole(file: string, content: string): void {
+export function writeWhole(file: string, content: string | Uint8Array): void {
 	const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}`);
 	fs.mkdirSync(path.dirname(file), {recursive: true});
 	try {

@@ -1,5 +1,10 @@
 import os from 'node:os';
+import {killMarked} from '../support/marked-processes.js';
+import type {BootSnapshot} from './boot-snapshot.js';
 import {WorkerProcess, type JobEnds, type WorkerOptions} from './worker-process.js';
+
+// A run that needs fewer would not repay the making of a snapshot.
+const workersWorthSnapshot = 4;
 
 /** Keeps workers warm between jobs. It grows to the number of jobs in hand. */
 export class WorkerPool {
@@ -8,13 +13,15 @@ export class WorkerPool {
 	// More at once would only make every one of them late, while those that are ready could be at work.
 	readonly #mostBooting = os.availableParallelism();
 	#booting = 0;
+	#started = 0;
+	#isClosed = false;
 	#idle: WorkerProcess[] = [];
 
-	constructor(private readonly options: WorkerOptions) {}
+	constructor(private readonly options: WorkerOptions, private readonly snapshot?: BootSnapshot) {}
 
-	/** Starts a worker now, to be ready by the time that there is a job for it. */
-	warm(): void {
-		void this.#boot();
+	/** Starts workers now, to be ready by the time that there are this many jobs. */
+	warm(jobs: number): void {
+		this.#grow(jobs - this.#idle.length);
 	}
 
 	/** The signal kills the worker. Either way this settles only when nothing of the job is left running. */
@@ -48,7 +55,10 @@ export class WorkerPool {
 	}
 
 	async close(): Promise<void> {
-		await Promise.all([...this.#all].map(async worker => worker.kill()));
+		this.#isClosed = true;
+		await Promise.all([...this.#all].map(async worker => worker.kill({sweep: false})));
+		// Once for all: each search reads through every process of the machine.
+		killMarked(this.options.mark);
 	}
 
 	/** The first to be free, whether it is new or has just done another job. */
@@ -81,8 +91,8 @@ export class WorkerPool {
 		}
 	}
 
-	#grow(): void {
-		while (this.#booting < Math.min(this.#waiting.length, this.#mostBooting)) {
+	#grow(wanted = this.#waiting.length): void {
+		while (this.#booting < Math.min(wanted, this.#mostBooting)) {
 			void this.#boot();
 		}
 	}
@@ -90,11 +100,26 @@ export class WorkerPool {
 	/** One that dies while booting is offered too, so that a job fails with the reason and does not wait for ever. */
 	async #boot(): Promise<void> {
 		this.#booting++;
-		const worker = new WorkerProcess(this.options);
-		this.#all.add(worker);
-		await worker.booted;
+		if (++this.#started === workersWorthSnapshot) {
+			void this.snapshot?.make();
+		}
+
+		const flags = this.snapshot?.flags ?? [];
+		let worker = this.#spawn(flags);
+		if (!await worker.booted && flags.length > 0 && !this.#isClosed) {
+			this.snapshot!.discard();
+			worker = this.#spawn([]);
+			await worker.booted;
+		}
+
 		this.#booting--;
 		this.#offer(worker);
 		this.#grow();
+	}
+
+	#spawn(flags: string[]): WorkerProcess {
+		const worker = new WorkerProcess(this.options, flags);
+		this.#all.add(worker);
+		return worker;
 	}
 }

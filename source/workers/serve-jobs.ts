@@ -5,6 +5,7 @@ import type {
 	FromWorker, HostedCalls, JobResult, ToWorker, WorkerLink,
 } from './messages.js';
 import {remoteLink} from './remote-link.js';
+import {optimiseLater} from './tune-engine.js';
 
 type Job<Input = never> = (input: Input, link: WorkerLink) => Promise<JobResult>;
 
@@ -13,6 +14,9 @@ export function serveJobs(jobs: Record<string, Job>): void {
 	const send = process.send!.bind(process) as (message: FromWorker) => void;
 	// Authors' libraries take a `send` for a sign that a test runner is listening.
 	process.send = undefined;
+	// Or the processes and threads that they start would inherit the snapshot's flags.
+	process.execArgv = [];
+	optimiseLater();
 	const {link: trialLink, ask, hear} = remoteLink<HostedCalls>(call => {
 		send({type: 'link', ...call});
 	});

@@ -25,22 +25,23 @@ export class WorkerDied extends Error {
 /** One warm process for authors' code, in a process group of its own. */
 export class WorkerProcess {
 	isAlive = true;
-	/** Resolves when it can take a job at once, or has died. */
-	readonly booted: Promise<void>;
+	/** True once it can take a job; false if it died first. */
+	readonly booted: Promise<boolean>;
 	readonly #child: ChildProcess;
 	readonly #death: Promise<WorkerDied>;
+	#sweeps = true;
 	#job: JobEnds & {resolve: (result: JobResult) => void; reject: (error: Error) => void} | undefined;
 
-	constructor({entry, cwd, environment, mark: runMark}: WorkerOptions) {
+	constructor({entry, cwd, environment, mark: runMark}: WorkerOptions, execArgv: string[]) {
 		const mark = newMark(runMark);
 		this.#child = fork(entry, {
-			cwd, env: {...environment, [markVariable]: mark}, execArgv: [], detached: true, stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+			cwd, env: {...environment, [markVariable]: mark}, execArgv, detached: true, stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
 		});
-		const boot = deferred<void>();
+		const boot = deferred<boolean>();
 		this.booted = boot.promise;
 		this.#child.on('message', (message: FromWorker) => {
 			if (message.type === 'ready') {
-				boot.resolve();
+				boot.resolve(true);
 			} else if (message.type === 'result') {
 				this.#job?.resolve(message);
 				this.#job = undefined;
@@ -50,7 +51,9 @@ export class WorkerProcess {
 				void answerCall<WorkerLink>(end, message, answer => this.#child.send(answer, () => undefined));
 			}
 		});
-		this.#death = this.#watch(mark).finally(boot.resolve);
+		this.#death = this.#watch(mark).finally(() => {
+			boot.resolve(false);
+		});
 	}
 
 	async run(name: string, input: unknown, ends: JobEnds): Promise<JobResult> {
@@ -65,8 +68,9 @@ export class WorkerProcess {
 		});
 	}
 
-	/** Resolves when it, and everything that it started, is dead. */
-	async kill(): Promise<void> {
+	/** Resolves when it is dead, and its group. With `sweep`, so is whatever it started that has left the group. */
+	async kill({sweep = true} = {}): Promise<void> {
+		this.#sweeps = sweep;
 		if (this.isAlive && this.#child.pid) {
 			killWithGroup(this.#child.pid);
 		}
@@ -97,7 +101,10 @@ export class WorkerProcess {
 			killWithGroup(this.#child.pid);
 		}
 
-		killMarked(mark);
+		if (this.#sweeps) {
+			killMarked(mark);
+		}
+
 		this.#child.stderr!.destroy();
 		this.#job?.reject(death);
 		return death;

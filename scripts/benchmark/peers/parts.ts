@@ -51,7 +51,7 @@ async function benchTrials({options, race}: Track): Promise<Finding[]> {
 	const size = options.size ?? 1000;
 	const title = `${counted(size)} \`*.bench.ts\` trials, 16 at once`;
 	const standings = await race({
-		title, size, concurrency: 16, field: [{contender: benchTests, runs: options.repeats}, ...rivalsOf(options, 1)],
+		title, size, concurrency: 16, field: [{contender: benchTests, runs: options.repeats}, ...rivalsOf(options, options.repeats)],
 	});
 	return speedUp(title, standings[0], peersIn(standings), {rule: 'over', target: 1});
 }
