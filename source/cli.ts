@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import process from 'node:process';
 import {reportFailure} from './commands/report-failure.js';
+import {startupCache} from './support/cache-root.js';
 import {version} from './support/version.js';
 
 // A reader that has gone, as with `| head` or a closed terminal, is no reason to lose a run.
@@ -21,6 +22,12 @@ if (argv.includes('--version') || argv[0] === '-v') {
 	setTimeout(() => {
 		process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=30');
 	}, 500).unref();
+	const cache = startupCache(process.env);
+	if (cache) {
+		// From Node 22.8 on.
+		(process.getBuiltinModule('node:module') as {enableCompileCache?: (folder: string) => void}).enableCompileCache?.(cache);
+	}
+
 	const {dispatch} = await import('./commands/dispatch.js');
 	try {
 		process.exitCode = await dispatch(argv);

@@ -29,7 +29,7 @@ export async function openSource({root, entryFor, load}: Located, overrides: Ove
 	const scratch = createScratch();
 	const pool = new WorkerPool({
 		entry: builtFile('worker.js'), cwd: root, environment, mark: scratch.mark,
-	}, BootSnapshot.ifUseful({environment, scratch: scratch.directory, mark: scratch.mark}));
+	}, BootSnapshot.ifUseful(environment, scratch.directory, scratch.mark));
 	let source: Source | undefined;
 	const close = async (): Promise<void> => {
 		const closing = source?.close?.();

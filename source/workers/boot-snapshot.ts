@@ -5,12 +5,12 @@ import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
 import {hashOf} from '../plan/hash.js';
-import {cacheRoot} from '../support/cache-root.js';
+import {startupCache} from '../support/cache-root.js';
 import {removeTree} from '../support/disk.js';
 import {markVariable} from '../support/marked-processes.js';
 import {writeWhole} from '../support/write-whole.js';
 
-type Place = {environment: NodeJS.ProcessEnv; scratch: string; mark: string};
+type Place = {cache: string; scratch: string; mark: string};
 
 /**
 Node's own releases start from a snapshot of their built-in modules. Builds that have none, such as conda-forge's,
@@ -18,8 +18,9 @@ compile those modules again in every worker. For them, this makes one of an empt
 */
 export class BootSnapshot {
 	/** Node refuses a snapshot that was made under other V8 flags, and NODE_OPTIONS may hold some. */
-	static ifUseful(place: Place): BootSnapshot | undefined {
-		return process.features.cached_builtins || place.environment.NODE_OPTIONS ? undefined : new BootSnapshot(place);
+	static ifUseful(environment: NodeJS.ProcessEnv, scratch: string, mark: string): BootSnapshot | undefined {
+		const cache = process.features.cached_builtins || environment.NODE_OPTIONS ? undefined : startupCache(environment);
+		return cache === undefined ? undefined : new BootSnapshot({cache, scratch, mark});
 	}
 
 	readonly file: string;
@@ -28,7 +29,7 @@ export class BootSnapshot {
 
 	constructor(private readonly place: Place) {
 		const build = hashOf([process.execPath, fs.statSync(process.execPath, {throwIfNoEntry: false})?.mtimeMs, process.versions]);
-		this.file = path.resolve(cacheRoot(place.environment), 'node', `${build}.blob`);
+		this.file = path.join(place.cache, `${build}.blob`);
 	}
 
 	/** None until it has been made. */

@@ -16,8 +16,18 @@ export const listOf = <Item extends z.ZodType>(item: Item, what: string) => z.ar
 
 export const objectWith = <Shape extends z.ZodRawShape>(shape: Shape, what: string) => z.object(shape, expected(`an object with ${what}`));
 
+const compileAfterRows = 200;
+const uses = new WeakMap<z.ZodType, {rows: number; quickest: z.ZodType}>();
+
+/** Compiling a schema pays for itself only over many rows. */
+function quickest<Schema extends z.ZodType>(schema: Schema): Schema {
+	const use = uses.get(schema) ?? uses.set(schema, {rows: 0, quickest: schema}).get(schema)!;
+	use.quickest = ++use.rows === compileAfterRows ? z.compile(schema) : use.quickest;
+	return use.quickest as Schema;
+}
+
 export function parseRow<Schema extends z.ZodType>(schema: Schema, file: string, {row, line}: Row): z.output<Schema> {
-	const result = schema.safeParse(row);
+	const result = quickest(schema).safeParse(row);
 	if (!result.success) {
 		throw rowError(file, line, mistakesIn(schema, row)[0]!.message);
 	}
