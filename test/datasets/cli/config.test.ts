@@ -30,7 +30,7 @@ test('an author\'s own loader and evaluator are crossed with a matrix', async t 
 	const result = await run();
 	t.notRegex(result.stderr, /warning/);
 	t.deepEqual(result.cells.map(({measures}) => [Object.keys(measures).join(','), measures.loud.mean, measures.heard.mean]), [0, 0, 0, 1].map(mean => ['loud,heard', mean, 1]));
-	t.deepEqual(requests.map(({body}) => body.messages[0].content.slice(0, 8)).toSorted(), ['Be loud.', 'Give the'].flatMap(start => [start, start, start, start]));
+	t.deepEqual(requests.map(({body}) => String(body.messages[0].content).slice(0, 8)).toSorted(), ['Be loud.', 'Give the'].flatMap(start => [start, start, start, start]));
 	t.true(requests.every(request => promptOf(request).includes('Ann: Hush\n\nThe attached file note.txt:\nA note\n')));
 });
 
