@@ -11,8 +11,8 @@ export type TrialScope = {
 	environment: NodeJS.ProcessEnv;
 	/** Set where the trial has no process of its own to be killed: it cuts off the calls in flight. */
 	signal?: AbortSignal;
-	/** Set where another process makes the calls to hosted models. */
-	hosted?: (engine: EngineSpec) => Model;
+	/** A hosted model whose calls another process makes, where one can. */
+	hosted?: (engine: EngineSpec) => Model | undefined;
 	/** Whose calls have temperature 0, where they set none and the model accepts one. */
 	steadyRoles?: Array<Quote['role']>;
 	task: string;

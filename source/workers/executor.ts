@@ -8,6 +8,7 @@ import {
 } from '../runner/executor.js';
 import type {EvidenceRequest} from '../workspace/keep-evidence.js';
 import {ModelDesk} from './model-desk.js';
+import {networkSettings} from './network-settings.js';
 import type {Runtime} from './source.js';
 import type {TrialJob} from './trial-host.js';
 import {WorkerDied} from './worker-process.js';
@@ -23,6 +24,7 @@ type WorkerJobs = {
 /** Runs a source's trials in local worker processes. */
 export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, pool, scratch, sandbox, secrets, environment}: Runtime): Executor {
 	const broken = new Map<string, {fault: Fault; attempts: Set<number>}>();
+	const settings = networkSettings();
 	let worlds = 0;
 	return {
 		async execute(assignment, link) {
@@ -41,7 +43,7 @@ export function workerExecutor({measures, jobFor, around}: WorkerJobs, {root, po
 			const {name, input, template} = jobFor(assignment);
 			const world = {directory: path.join(scratch, String(++worlds)), template};
 			const job: Omit<TrialJob, keyof CellJob> = {
-				...rest, root, isNamedForModel: 'model' in cell.axes, task: task.id, cell: cell.id, world, measures, sandbox: sandbox!, secrets,
+				...rest, root, isNamedForModel: 'model' in cell.axes, task: task.id, cell: cell.id, world, measures, sandbox: sandbox!, secrets, networkSettings: settings,
 			};
 			const run = async (): Promise<void> => {
 				const desk = new ModelDesk(link, environment);

@@ -1,3 +1,4 @@
+import {setMaxListeners} from 'node:events';
 import type {ModelReply} from '../engines/conversation.js';
 import {hostedModel} from '../engines/hosted-model.js';
 import {Meter} from '../engines/meter.js';
@@ -15,6 +16,8 @@ export class ModelDesk implements HostedCalls {
 
 	constructor(private readonly link: TrialLink, private readonly environment: NodeJS.ProcessEnv) {
 		this.#meter = new Meter(link);
+		// A test may make any number of calls at once.
+		setMaxListeners(0, this.#closing.signal);
 	}
 
 	async converse(...[engine, conversation, steadyRoles]: Parameters<HostedCalls['converse']>): Promise<ModelReply> {

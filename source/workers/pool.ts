@@ -1,7 +1,12 @@
 import os from 'node:os';
+import {messageOf} from '../support/input-error.js';
 import {killMarked} from '../support/marked-processes.js';
 import type {BootSnapshot} from './boot-snapshot.js';
-import {WorkerProcess, type JobEnds, type WorkerOptions} from './worker-process.js';
+import {
+	WorkerDied, WorkerProcess, type JobEnds, type WorkerOptions,
+} from './worker-process.js';
+
+type Waiter = {take: (worker: WorkerProcess) => void; fail: (error: Error) => void};
 
 // A run that needs fewer would not repay the making of a snapshot.
 const workersWorthSnapshot = 4;
@@ -9,9 +14,9 @@ const workersWorthSnapshot = 4;
 /** Keeps workers warm between jobs. It grows to the number of jobs in hand. */
 export class WorkerPool {
 	readonly #all = new Set<WorkerProcess>();
-	readonly #waiting: Array<(worker: WorkerProcess) => void> = [];
 	// More at once would only make every one of them late, while those that are ready could be at work.
 	readonly #mostBooting = os.availableParallelism();
+	#waiting: Waiter[] = [];
 	#booting = 0;
 	#started = 0;
 	#isClosed = false;
@@ -64,28 +69,33 @@ export class WorkerPool {
 	/** The first to be free, whether it is new or has just done another job. */
 	async #take(signal: AbortSignal | undefined): Promise<WorkerProcess> {
 		this.#idle = this.#idle.filter(worker => worker.isAlive);
-		return this.#idle.pop() ?? new Promise((resolve, reject) => {
-			signal?.throwIfAborted();
-			const take = (worker: WorkerProcess): void => {
-				signal?.removeEventListener('abort', giveUp);
-				resolve(worker);
-			};
+		signal?.throwIfAborted();
+		if (this.#idle.length > 0) {
+			return this.#idle.pop()!;
+		}
 
-			const giveUp = (): void => {
-				this.#waiting.splice(this.#waiting.indexOf(take), 1);
-				reject(signal!.reason as Error);
-			};
+		let waiter: Waiter;
+		const giveUp = (): void => {
+			this.#waiting = this.#waiting.filter(other => other !== waiter);
+			waiter.fail(signal!.reason as Error);
+		};
 
-			signal?.addEventListener('abort', giveUp);
-			this.#waiting.push(take);
-			this.#grow();
-		});
+		signal?.addEventListener('abort', giveUp);
+		try {
+			return await new Promise((resolve, reject) => {
+				waiter = {take: resolve, fail: reject};
+				this.#waiting.push(waiter);
+				this.#grow();
+			});
+		} finally {
+			signal?.removeEventListener('abort', giveUp);
+		}
 	}
 
 	#offer(worker: WorkerProcess): void {
-		const take = this.#waiting.shift();
-		if (take) {
-			take(worker);
+		const waiter = this.#waiting.shift();
+		if (waiter) {
+			waiter.take(worker);
 		} else {
 			this.#idle.push(worker);
 		}
@@ -100,24 +110,36 @@ export class WorkerPool {
 	/** One that dies while booting is offered too, so that a job fails with the reason and does not wait for ever. */
 	async #boot(): Promise<void> {
 		this.#booting++;
-		if (++this.#started === workersWorthSnapshot) {
+		try {
+			this.#offer(await this.#start());
+		} catch (error) {
+			this.#waiting.shift()?.fail(new WorkerDied(`A worker could not start: ${messageOf(error)}`, true));
+		}
+
+		this.#booting--;
+		this.#grow();
+	}
+
+	async #start(): Promise<WorkerProcess> {
+		if (++this.#started === workersWorthSnapshot && !this.#isClosed) {
 			void this.snapshot?.make();
 		}
 
 		const flags = this.snapshot?.flags ?? [];
-		let worker = this.#spawn(flags);
-		if (!await worker.booted && flags.length > 0 && !this.#isClosed) {
-			this.snapshot!.discard();
-			worker = this.#spawn([]);
-			await worker.booted;
+		const worker = this.#spawn(flags);
+		if (await worker.booted || flags.length === 0 || this.#isClosed) {
+			return worker;
 		}
 
-		this.#booting--;
-		this.#offer(worker);
-		this.#grow();
+		this.snapshot!.discard();
+		return this.#start();
 	}
 
 	#spawn(flags: string[]): WorkerProcess {
+		if (this.#isClosed) {
+			throw new Error('the pool is closed');
+		}
+
 		const worker = new WorkerProcess(this.options, flags);
 		this.#all.add(worker);
 		return worker;

@@ -7,6 +7,7 @@ type RemoteLink<Questions> = {
 	/** For the questions that the other end takes besides a link's. */
 	ask: (method: keyof Questions, ...parameters: unknown[]) => Promise<unknown>;
 	hear: (answer: Answer) => void;
+	awaitsAnswer: () => boolean;
 };
 
 /** A worker's end of the link: each call becomes a message. */
@@ -35,6 +36,7 @@ export function remoteLink<Questions = unknown>(post: (call: LinkCall<TrialLink 
 	return {
 		ask,
 		hear: answer => waiting.get(answer.question)?.(answer),
+		awaitsAnswer: () => waiting.size > 0,
 		link: {
 			enter: tell('enter'),
 			record: tell('record'),

@@ -14,10 +14,10 @@ export function serveJobs(jobs: Record<string, Job>): void {
 	const send = process.send!.bind(process) as (message: FromWorker) => void;
 	// Authors' libraries take a `send` for a sign that a test runner is listening.
 	process.send = undefined;
-	// Or the processes and threads that they start would inherit the snapshot's flags.
+	// Or the processes that they fork would inherit the snapshot's flags.
 	process.execArgv = [];
 	optimiseLater();
-	const {link: trialLink, ask, hear} = remoteLink<HostedCalls>(call => {
+	const {link: trialLink, ask, hear, awaitsAnswer} = remoteLink<HostedCalls>(call => {
 		send({type: 'link', ...call});
 	});
 	const link: WorkerLink = {...trialLink, converse: async (...parameters) => await ask('converse', ...parameters) as ModelReply};
@@ -30,7 +30,8 @@ export function serveJobs(jobs: Record<string, Job>): void {
 		}
 
 		const result = await jobs[message.name]!(message.input as never, link).catch((error: unknown) => ({error: messageOf(error), isReusable: false}));
-		send({type: 'result', ...result});
+		// The code that waits would wake in the next job, and spend as that one.
+		send({type: 'result', ...result, isReusable: result.isReusable && !awaitsAnswer()});
 	});
 	send({type: 'ready'});
 }

@@ -16,6 +16,7 @@ import {createRecorder, type Recorder} from '../trial/recorder.js';
 import {faultAt} from '../trial/stages.js';
 import type {WorldPlace} from '../workspace/layout.js';
 import type {JobResult, WorkerLink} from './messages.js';
+import {reachesAlike} from './network-settings.js';
 import {listenForStrays} from './stray-output.js';
 
 /** What every trial's job has, whatever its source. */
@@ -28,6 +29,8 @@ export type TrialJob = CellJob & Omit<Assignment, 'task' | 'cell'> & {
 	measures: Measure[];
 	sandbox: SandboxSetup;
 	secrets: Secrets;
+	/** Those of the process that offers to make the trial's calls. */
+	networkSettings: string;
 };
 
 /** Puts an error of a source's own code into words. */
@@ -49,7 +52,7 @@ export class TrialHost {
 			link,
 			meter: new Meter(link),
 			environment: startingEnvironment,
-			hosted: engine => async conversation => link.converse(engine, conversation, this.scope.steadyRoles),
+			hosted: engine => reachesAlike(job.networkSettings) ? async conversation => link.converse(engine, conversation, this.scope.steadyRoles) : undefined,
 			task: job.task,
 			attempt: job.attempt,
 		};

@@ -74,6 +74,25 @@ test('where no worker can boot, every job fails with the reason', async t => {
 	await Promise.all(Array.from({length: many}, async () => t.throwsAsync(pool.run('any', undefined), {message: /exited with code 1: .*No room/})));
 });
 
+test('a process that cannot be forked fails its job, and nothing else', async t => {
+	const file = import.meta.filename;
+	const pool = new WorkerPool({
+		entry: file, cwd: path.join(file, 'no folder'), mark: newMark(), environment: cleanEnvironment,
+	});
+	pool.warm(1);
+	await Promise.all(Array.from({length: many}, async () => t.throwsAsync(pool.run('any', undefined), {message: /could not start: .*ENOTDIR/})));
+});
+
+test('closing fails the jobs that wait, and starts no worker for them', async t => {
+	const {open, boots} = setUp(t);
+	const pool = open();
+	const endings = Promise.allSettled(Array.from({length: many}, async () => pool.run('any', undefined)));
+	await until(() => boots() === os.availableParallelism());
+	await pool.close();
+	t.true((await endings).every(({status}) => status === 'rejected'));
+	t.is(boots(), os.availableParallelism());
+});
+
 test('closing kills what has left a worker\'s process group', async t => {
 	const pool = setUp(t, {boot: '', finish: ''}).open();
 	const sleep = uniqueSleep();

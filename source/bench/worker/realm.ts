@@ -4,6 +4,7 @@ import path from 'node:path';
 import process from 'node:process';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {killMarked, markVariable} from '../../support/marked-processes.js';
+import {noteAuthorsModule} from '../../workers/network-settings.js';
 import * as library from '../api/authoring.js';
 import {snapshotOfProcess} from './snapshot.js';
 
@@ -34,6 +35,7 @@ export class Realm {
 				snapshot.watch(globalThis);
 			}
 
+			noteAuthorsModule(name);
 			const loaded: unknown = requireFromBench(name);
 			this.mayHaveProcesses ||= !name.startsWith('node:') || /child_process|cluster|module/.test(name);
 			if (loaded !== process && typeof loaded === 'object' && loaded) {

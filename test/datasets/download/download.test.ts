@@ -27,7 +27,8 @@ async function setUp(t, files, more = {}) {
 	return {
 		...mirror,
 		env,
-		stored: () => fs.readdirSync(cache, {recursive: true, encoding: 'utf8'}),
+		// Newer Nodes keep compiled code there too.
+		stored: () => fs.readdirSync(cache, {recursive: true, encoding: 'utf8'}).filter(name => name.split('/')[0] !== 'node'),
 		download: (name: string) => cli(['download', '--dataset', name], {cwd: cache, env}),
 		list: (isJson: boolean) => cli(['list', '--datasets', ...(isJson ? ['--json'] : [])], {cwd: cache, env}),
 		fetch: async (name: string, source = sources[name]) => fetchDataset(name, source, {environment: env, signal: new AbortController().signal, onProgress: () => undefined}),

@@ -1,0 +1,21 @@
+import {isBuiltin} from 'node:module';
+import process from 'node:process';
+
+const variables = [
+	...['OPTIONS', 'EXTRA_CA_CERTS', 'TLS_REJECT_UNAUTHORIZED', 'USE_SYSTEM_CA', 'USE_ENV_PROXY'].map(name => `NODE_${name}`),
+	'SSL_CERT_FILE',
+	'SSL_CERT_DIR',
+];
+
+let mayBeHooked = false;
+
+/** What decides how Node reaches a server. A bench's .env may give its workers other values than the runner has. */
+export const networkSettings = (): string => JSON.stringify(variables.map(name => process.env[name]));
+
+/** With one of these in hand, the author's code may have set up a proxy or a mock for as long as the process lives. */
+export function noteAuthorsModule(name: string): void {
+	mayBeHooked ||= !isBuiltin(name) || /^(?:node:)?(?:https?|net|tls|dns|module)\b/.test(name);
+}
+
+/** Would a call from this worker go just as one from a process with these settings? */
+export const reachesAlike = (settings: string): boolean => !mayBeHooked && networkSettings() === settings;
