@@ -1,21 +1,12 @@
-import {once} from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
 import {execa} from 'execa';
+import {freePort} from '../../source/sandbox/ports.js';
 
 const password = 'a/test:pass@word';
 const nobody = 65_534;
-
-export async function freePort(): Promise<number> {
-	const server = net.createServer().listen(0, '127.0.0.1');
-	await once(server, 'listening');
-	const {port} = server.address() as net.AddressInfo;
-	await once(server.close(), 'close');
-	return port;
-}
 
 /** A real PostgreSQL on loopback, with a password. Its programs are in the folder TRIALGRID_TEST_POSTGRES, or on the PATH. */
 export async function startPostgres(t: {teardown: (step: () => unknown) => void}) {

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {execa} from 'execa';
 import {Redis} from 'ioredis';
+import {freePort} from '../../source/sandbox/ports.js';
 import {temporaryFolder} from './bench.js';
-import {freePort} from './postgres.js';
 import {until} from './wait.js';
 
 const password = 'a/test:pass@word';

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import test from 'ava';
 import {openMemory} from '../../source/datasets/memory/open.js';
+import {freePort} from '../../source/sandbox/ports.js';
 import {locomo, model, setUp} from '../datasets/cli/helpers.js';
 import {baselineCases, reading} from '../datasets/cli/memory-cases.js';
 import {temporaryFolder} from '../helpers/bench.js';
 import {historyOf, makeTrials, textsOf} from '../helpers/memory.js';
 import {memoryCases} from '../helpers/memory-cases.js';
-import {freePort, startPostgres} from '../helpers/postgres.js';
+import {startPostgres} from '../helpers/postgres.js';
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>;
 const teardowns: Array<() => unknown> = [];

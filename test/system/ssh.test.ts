@@ -1,24 +1,15 @@
-import {once} from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
 import test from 'ava';
 import {execa} from 'execa';
+import {freePort} from '../../source/sandbox/ports.js';
 import {shellWord} from '../../source/support/paths.js';
 import {cliFile, temporaryFolder} from '../helpers/bench.js';
 import {detached, heldBench} from '../helpers/live-bench.js';
 import {keys, openTerminal} from '../helpers/terminal.js';
 import {until} from '../helpers/wait.js';
-
-async function freePort() {
-	const server = net.createServer().listen(0, '127.0.0.1');
-	await once(server, 'listening');
-	const {port} = server.address() as net.AddressInfo;
-	await once(server.close(), 'close');
-	return port;
-}
 
 /** An sshd of the test's own, on loopback with its own keys. Gives the command that logs in to it. */
 async function startSshd(t) {

@@ -5,10 +5,10 @@ import test from 'ava';
 import {cachedDataFile} from '../../../source/datasets/download/cache.js';
 import {fetchDataset} from '../../../source/datasets/download/fetch-dataset.js';
 import {sources} from '../../../source/datasets/download/sources.js';
+import {freePort} from '../../../source/sandbox/ports.js';
 import {cacheRoot} from '../../../source/support/cache-root.js';
 import {cleanEnvironment, cli, temporaryFolder} from '../../helpers/bench.js';
 import {startMirror} from '../../helpers/mirror.js';
-import {freePort} from '../../helpers/postgres.js';
 import {until} from '../../helpers/wait.js';
 
 const frames = `/datasets/google/frames-benchmark/resolve/${sources.frames.revision}/test.tsv`;
