@@ -81,7 +81,8 @@ export class WorkerProcess {
 
 	async #watch(mark: string): Promise<WorkerDied> {
 		let said = '';
-		this.#child.stderr!.on('data', (chunk: Buffer) => {
+		// Where no file descriptor is left, the child has no streams.
+		this.#child.stderr?.on('data', (chunk: Buffer) => {
 			said = (said + chunk.toString()).slice(-8000);
 		});
 		const death = await new Promise<WorkerDied>(resolve => {
@@ -105,7 +106,7 @@ export class WorkerProcess {
 			killMarked(mark);
 		}
 
-		this.#child.stderr!.destroy();
+		this.#child.stderr?.destroy();
 		this.#job?.reject(death);
 		return death;
 	}
