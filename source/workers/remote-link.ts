@@ -2,7 +2,7 @@ import {TrialFault} from '../trial/fault.js';
 import type {Grant, TrialLink} from '../trial/link.js';
 import type {Answer, LinkCall} from './messages.js';
 
-type RemoteLink<Questions> = {
+export type RemoteLink<Questions> = {
 	link: TrialLink;
 	/** For the questions that the other end takes besides a link's. */
 	ask: (method: keyof Questions, ...parameters: unknown[]) => Promise<unknown>;

@@ -4,7 +4,7 @@ import {messageOf} from '../support/input-error.js';
 import type {
 	FromWorker, HostedCalls, JobResult, ToWorker, WorkerLink,
 } from './messages.js';
-import {remoteLink} from './remote-link.js';
+import {remoteLink, type RemoteLink} from './remote-link.js';
 import {optimiseLater} from './tune-engine.js';
 
 type Job<Input = never> = (input: Input, link: WorkerLink) => Promise<JobResult>;
@@ -17,21 +17,27 @@ export function serveJobs(jobs: Record<string, Job>): void {
 	// Or the processes that they fork would inherit the snapshot's flags.
 	process.execArgv = [];
 	optimiseLater();
-	const {link: trialLink, ask, hear, awaitsAnswer} = remoteLink<HostedCalls>(call => {
-		send({type: 'link', ...call});
-	});
-	const link: WorkerLink = {...trialLink, converse: async (...parameters) => await ask('converse', ...parameters) as ModelReply};
+	let current: RemoteLink<HostedCalls> | undefined;
 
 	process.on('disconnect', () => process.exit(0));
 	process.on('message', async (message: ToWorker) => {
 		if (message.type === 'answer') {
-			hear(message);
+			current?.hear(message);
 			return;
 		}
 
+		// Each job has its own, so that code which outlives one cannot speak or spend as the next.
+		const remote = remoteLink<HostedCalls>(call => {
+			if (current === remote) {
+				send({type: 'link', ...call});
+			}
+		});
+		current = remote;
+		const link: WorkerLink = {...remote.link, converse: async (...parameters) => await remote.ask('converse', ...parameters) as ModelReply};
 		const result = await jobs[message.name]!(message.input as never, link).catch((error: unknown) => ({error: messageOf(error), isReusable: false}));
-		// The code that waits would wake in the next job, and spend as that one.
-		send({type: 'result', ...result, isReusable: result.isReusable && !awaitsAnswer()});
+		current = undefined;
+		// A late answer would be taken for one to the next job's question.
+		send({type: 'result', ...result, isReusable: result.isReusable && !remote.awaitsAnswer()});
 	});
 	send({type: 'ready'});
 }

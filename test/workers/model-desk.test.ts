@@ -24,12 +24,14 @@ async function setUp(t, tests) {
 	return makeBench(t, {config: provider.config(''), tests: `const grader = judge(OpenAI({model: 'm', baseUrl: '${provider.baseUrl}'}));\n${tests}`});
 }
 
-test('a call that a test leaves in flight is cut off and booked, and the run ends', async t => {
+test('a question that a test leaves open is a fault, and its call is cut off and booked', async t => {
 	const bench = await setUp(t, `it('task', async () => {
 		void grader.ask('Take your time');
 		observe('ok', await grader.passes('Right?'));
 	});`);
-	t.deepEqual(outcomes(await bench.run(...sandboxFlags)), {task: {ok: true}});
+	t.like((await bench.run(...sandboxFlags)).trials[0].fault, {
+		kind: 'process', cause: 'harness', message: 'The trial ended while a judge was still at work. Is an await missing before its question?',
+	});
 	t.deepEqual(bench.events().filter(({type}) => type === 'call-settled').map(({outcome}) => outcome), ['counted', 'cut-off']);
 });
 
@@ -70,34 +72,60 @@ test('a call that outlives its test neither ends the next trial nor spends as it
 		observe('ok', await grader.passes('Right?'));
 	});
 	it('next', async () => observe('ok', await grader.passes('Right?')));`);
-	t.deepEqual(outcomes(await bench.run('--concurrency', '1', ...sandboxFlags)), {'leaves one': {ok: true}, next: {ok: true}});
+	t.deepEqual(outcomes(await bench.run('--concurrency', '1', ...sandboxFlags)), {'leaves one': 'process/harness', next: {ok: true}});
 	t.deepEqual(bench.events().filter(({type}) => type === 'call-reserved').map(({trial}) => trial), ['c1t1a1', 'c1t1a1', 'c1t2a1']);
 });
 
 test('many calls at once draw no warning from Node', async t => {
-	const bench = await setUp(t, `it('task', async () => {
-		const answers = Array.from({length: 20}, () => grader.passes('Right?'));
-		void grader.ask('Take your time');
-		observe('ok', (await Promise.all(answers)).every(Boolean));
-	});`);
+	const provider = await startProvider(t, async () => {
+		await until(() => provider.requests.length === 20);
+		return {text: 'Yes'};
+	});
+	const tests = `const grader = judge(OpenAI({model: 'm', baseUrl: '${provider.baseUrl}'}));
+	it('task', async () => observe('ok', (await Promise.all(Array.from({length: 20}, () => grader.passes('Right?')))).every(Boolean)));`;
+	const bench = makeBench(t, {config: provider.config(''), tests});
 	const result = await bench.run(...sandboxFlags);
 	t.deepEqual(outcomes(result), {task: {ok: true}});
 	t.notRegex(result.stderr, /MaxListeners/);
 });
 
-test('calls go by the author\'s own HTTP agent', async t => {
-	const provider = await startProvider(t);
-	const bench = makeBench(t, {
-		config: provider.config(''),
-		tests: `import http from 'node:http';
-		http.globalAgent = new class extends http.Agent {
-			addRequest(request, options) { request.setHeader('via', 'the author'); super.addRequest(request, options); }
-		}();
-		${askOnce}`,
+for (const [way, getsHttp] of Object.entries({import: 'import http from "node:http";', getBuiltinModule: 'const http = process.getBuiltinModule("http");'})) {
+	test(`a test's calls go by its own HTTP agent, and the next test's do not (${way})`, async t => {
+		const provider = await startProvider(t);
+		const bench = makeBench(t, {
+			config: provider.config('concurrency: 1'),
+			tests: `${getsHttp}
+			it('own', async ({agent}) => {
+				http.globalAgent = new class extends http.Agent {
+					addRequest(request, options) { request.setHeader('via', 'the author'); super.addRequest(request, options); }
+				}();
+				await agent.request('go');
+				observe('ok', true);
+			});
+			${askOnce}`,
+		});
+		t.deepEqual(outcomes(await bench.run(...sandboxFlags)), {own: {ok: true}, task: {ok: true}});
+		t.deepEqual(provider.requests.map(({headers}) => headers.via), ['the author', undefined]);
 	});
-	t.deepEqual(outcomes(await bench.run(...sandboxFlags)), {task: {ok: true}});
-	t.is(provider.requests[0].headers.via, 'the author');
-});
+}
+
+for (const name of ['HTTP_PROXY', 'https_proxy', 'NO_PROXY']) {
+	test(`a worker makes its own calls where the bench's .env sets ${name}`, async t => {
+		const provider = await startProvider(t);
+		const bench = makeBench(t, {
+			config: provider.config(''),
+			files: {'.env': `${name}=${provider.origin}`},
+			tests: `import {subscribe} from 'node:diagnostics_channel';
+			it('task', async ({agent}) => {
+				let isOwn = false;
+				subscribe('http.client.response.finish', () => { isOwn = true; });
+				await agent.request('go');
+				observe('ok', isOwn);
+			});`,
+		});
+		t.deepEqual(outcomes(await bench.run(...sandboxFlags)), {task: {ok: true}});
+	});
+}
 
 test('calls go by the Node settings in the bench\'s .env', async t => {
 	const provider = await startProvider(t);

@@ -5,7 +5,8 @@ import process from 'node:process';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {killMarked, markVariable} from '../../support/marked-processes.js';
 import {noteAuthorsModule} from '../../workers/network-settings.js';
-import * as library from '../api/authoring.js';
+import {RealmLibrary} from './realm-library.js';
+import {RealmTimers} from './realm-timers.js';
 import {snapshotOfProcess} from './snapshot.js';
 
 type BenchModules = {config?: () => Promise<{default?: unknown}>; tests: Record<string, () => Promise<unknown>>};
@@ -13,18 +14,19 @@ type BenchModules = {config?: () => Promise<{default?: unknown}>; tests: Record<
 type BundleFunction = (host: {library: unknown; require: unknown; register: (modules: BenchModules) => void}, scope: Record<string, unknown>) => void;
 
 const snapshot = snapshotOfProcess();
-const {env: environment, exit} = process;
+const {env: environment, exit, getBuiltinModule} = process;
 const mark = environment[markVariable]!;
 const home = process.cwd();
 /** The bundle whose globals are in the snapshot. */
-let watchedFor: string | undefined;
+let watched: {bundle: string; usesSignals: boolean; getsBuiltins: boolean} | undefined;
 
 /** One use of the author's code: fresh modules going in, and nothing left behind coming out. */
 export class Realm {
 	readonly modules: BenchModules;
+	readonly library = new RealmLibrary();
 	/** Set once it may have started a process outside any sandbox. */
 	mayHaveProcesses = false;
-	readonly #clearTimers: Array<() => void> = [];
+	readonly #timers = new RealmTimers();
 	readonly #resourcesBefore = process.getActiveResourcesInfo();
 	readonly #listenersBefore = listenerCount();
 
@@ -42,39 +44,43 @@ export class Realm {
 				snapshot.watch(loaded);
 			}
 
-			return loaded;
+			return /^(?:node:)?timers$/.test(name) ? {...loaded as Record<string, unknown>, ...this.#timers.setters} : loaded;
 		}, requireFromBench);
 
-		if (watchedFor !== bundle) {
+		if (watched?.bundle !== bundle) {
 			const code = fs.readFileSync(bundle, 'utf8');
 			snapshot.watch(globalThis, key => code.includes(key));
-			watchedFor = bundle;
+			watched = {bundle, usesSignals: code.includes('AbortSignal'), getsBuiltins: code.includes('getBuiltinModule')};
+		}
+
+		if (watched.usesSignals) {
+			snapshot.watch(AbortSignal);
+			const timeout = AbortSignal.timeout.bind(AbortSignal);
+			AbortSignal.timeout = milliseconds => this.#timers.follow(timeout(milliseconds));
+		}
+
+		if (watched.getsBuiltins) {
+			process.getBuiltinModule = ((name: string) => isBuiltin(name) ? require(name) : undefined) as typeof getBuiltinModule;
 		}
 
 		let modules: BenchModules | undefined;
 		(requireFromBench(bundle) as BundleFunction)({
-			library,
+			library: this.library.exports,
 			require,
 			register(registered) {
 				modules = registered;
 			},
-		}, {
-			require,
-			setTimeout: this.#tracked(setTimeout, clearTimeout),
-			setInterval: this.#tracked(setInterval, clearInterval),
-			setImmediate: this.#tracked(setImmediate, clearImmediate),
-		});
+		}, {require, ...this.#timers.setters});
 		this.modules = modules!;
 	}
 
 	/** False where the process is not as it was, and so must not serve another trial. */
 	async close(): Promise<boolean> {
-		for (const clear of this.#clearTimers) {
-			clear();
-		}
-
+		this.library.close();
+		this.#timers.clear();
 		process.env = environment;
 		process.exit = exit;
+		process.getBuiltinModule = getBuiltinModule;
 		process.chdir(home);
 		const isRestored = snapshot.restore();
 		if (this.mayHaveProcesses) {
@@ -92,17 +98,6 @@ export class Realm {
 	#hasLeftovers(): boolean {
 		const lasting = (resources: string[]): number => resources.filter(resource => resource !== 'SimpleWriteWrap').length;
 		return lasting(process.getActiveResourcesInfo()) > lasting(this.#resourcesBefore);
-	}
-
-	#tracked<Timer>(set: (...parameters: never[]) => Timer, clear: (timer: Timer) => void): unknown {
-		// The prototype lends it `util.promisify`'s symbol.
-		return Object.setPrototypeOf((...parameters: never[]) => {
-			const timer = set(...parameters);
-			this.#clearTimers.push(() => {
-				clear(timer);
-			});
-			return timer;
-		}, set);
 	}
 }
 

@@ -67,6 +67,7 @@ async function play(job: TestJob, host: TrialHost): Promise<boolean> {
 		throw new TrialFault({kind: 'process', cause: 'harness', message: 'The test ended while the agent was still at work. Is an await missing before agent.request()?'});
 	}
 
+	realm.library.checkNoJudgeIsBusy();
 	// A rejection that nothing handles comes to light only after a turn of the event loop.
 	await nextTurn();
 	record?.check();

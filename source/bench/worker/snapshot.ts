@@ -6,6 +6,7 @@ type Descriptors = Map<string | symbol, PropertyDescriptor | undefined>;
 /** Remembers objects' own properties, to undo whatever a trial has done to them. */
 class Snapshot {
 	readonly #objects = new Map<object, Descriptors>();
+	#isSpoilt = false;
 
 	/** Watching an object again takes in the properties that were passed over before. */
 	watch(target: object, mayChange: (key: string) => boolean = () => true): void {
@@ -13,14 +14,14 @@ class Snapshot {
 		this.#objects.set(target, descriptors);
 		for (const [key, known] of descriptors) {
 			if (!known && (typeof key === 'symbol' || mayChange(key))) {
-				descriptors.set(key, Reflect.getOwnPropertyDescriptor(target, key));
+				descriptors.set(key, this.#guarded(target, key));
 			}
 		}
 	}
 
 	/** False if something could not be put back. */
 	restore(): boolean {
-		let isWhole = true;
+		let isWhole = !this.#isSpoilt;
 		for (const [target, descriptors] of this.#objects) {
 			for (const key of Reflect.ownKeys(target)) {
 				// Node's own `fetch` leaves a symbol that cannot be removed, and does no harm.
@@ -38,6 +39,25 @@ class Snapshot {
 		}
 
 		return isWhole;
+	}
+
+	/** A setter, such as that of `http.globalAgent`, keeps its value out of sight, so its use is noted instead. */
+	#guarded(target: object, key: string | symbol): PropertyDescriptor | undefined {
+		const descriptor = Reflect.getOwnPropertyDescriptor(target, key);
+		// The language's own setters, such as `__proto__`, act on other objects.
+		if (descriptor?.set && !(key in Function.prototype)) {
+			const {get, set} = descriptor;
+			descriptor.set = new Proxy(set, {
+				apply: (setter, receiver, values) => {
+					Reflect.apply(setter, receiver, values);
+					// Node's lazy properties give way to a plain value, which can be put back.
+					this.#isSpoilt ||= Reflect.getOwnPropertyDescriptor(target, key)?.get === get;
+				},
+			});
+			Reflect.defineProperty(target, key, descriptor);
+		}
+
+		return descriptor;
 	}
 }
 

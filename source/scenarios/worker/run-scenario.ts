@@ -73,6 +73,7 @@ async function play(job: ScenarioJob, host: TrialHost): Promise<boolean> {
 			return code.converse(scenario, {agent: speakerOf(cell.agent, scope), user, link: scope.link});
 		},
 	});
+	realm?.library.checkNoJudgeIsBusy();
 	await nextTurn();
 	await world.close();
 	if (realm && config.setup) {
