@@ -1,11 +1,21 @@
+import {AsyncLocalStorage} from 'node:async_hooks';
 import process from 'node:process';
 
 type Listeners = {onOutput: (text: string) => void; onError: (error: unknown) => void};
 
+const origin = new AsyncLocalStorage<Listeners>();
 let listeners: Listeners | undefined;
 
+/** Code can outlive its job by ways that Node does not list, such as the thread pool. The next job does not answer for it. */
+function isLeftOver(): boolean {
+	return (origin.getStore() ?? listeners) !== listeners;
+}
+
 function write(chunk: string | Uint8Array, ...rest: unknown[]): boolean {
-	listeners?.onOutput(Buffer.from(chunk).toString());
+	if (!isLeftOver()) {
+		listeners?.onOutput(Buffer.from(chunk).toString());
+	}
+
 	const done = rest.at(-1);
 	if (typeof done === 'function') {
 		queueMicrotask(done as () => void);
@@ -19,6 +29,10 @@ process.stderr.write = write;
 
 // Unhandled rejections come here too. Between jobs there is no one to blame, and the worker is not to be trusted.
 process.on('uncaughtException', error => {
+	if (isLeftOver()) {
+		return;
+	}
+
 	if (!listeners) {
 		process.exit(1);
 	}
@@ -26,7 +40,12 @@ process.on('uncaughtException', error => {
 	listeners.onError(error);
 });
 
-/** Takes what the author's code prints, and what it throws where nothing can catch it. */
-export function listenForStrays(next: Listeners | undefined): void {
-	listeners = next;
+/** Takes what the author's code prints during `job`, and what it throws where nothing can catch it. */
+export async function listeningForStrays<Result>(own: Listeners, job: () => Promise<Result>): Promise<Result> {
+	listeners = own;
+	try {
+		return await origin.run(own, job);
+	} finally {
+		listeners = undefined;
+	}
 }

@@ -17,7 +17,7 @@ import {faultAt} from '../trial/stages.js';
 import type {WorldPlace} from '../workspace/layout.js';
 import type {JobResult, WorkerLink} from './messages.js';
 import {reachesAlike} from './network-settings.js';
-import {listenForStrays} from './stray-output.js';
+import {listeningForStrays} from './stray-output.js';
 
 /** What every trial's job has, whatever its source. */
 export type TrialJob = CellJob & Omit<Assignment, 'task' | 'cell'> & {
@@ -68,25 +68,20 @@ export class TrialHost {
 	/** `body` resolves to whether the process can serve another trial. */
 	async run(body: () => Promise<boolean>): Promise<JobResult> {
 		let logged = 0;
-		listenForStrays({
-			onOutput: text => {
-				if (logged < mostLoggedCharacters) {
-					logged += text.length + 100;
-					this.link.record({kind: 'note', topic: 'log', text: clip(text, 16_000).trimEnd() + (logged < mostLoggedCharacters ? '' : '\n[further output is left out]')});
-				}
-			},
-			onError: error => this.#fail(error),
-		});
+		const onOutput = (text: string): void => {
+			if (logged < mostLoggedCharacters) {
+				logged += text.length + 100;
+				this.link.record({kind: 'note', topic: 'log', text: clip(text, 16_000).trimEnd() + (logged < mostLoggedCharacters ? '' : '\n[further output is left out]')});
+			}
+		};
 
 		try {
 			this.enter('setup');
-			return {isReusable: await body()};
+			return {isReusable: await listeningForStrays({onOutput, onError: error => this.#fail(error)}, body)};
 		} catch (error) {
 			// The runner kills this process, and with it whatever the trial left.
 			this.#fail(error);
 			return {isReusable: false};
-		} finally {
-			listenForStrays(undefined);
 		}
 	}
 

@@ -11,6 +11,7 @@ const leavesNoTrace = test.macro(async (t, code: string) => {
 		schema: '{pid: number; late?: boolean}',
 		tests: `import timers from 'node:timers';
 			import {setTimeout as delay} from 'node:timers/promises';
+			import {gzip} from 'node:zlib';
 			const grader = judge(Mock(['Yes']));
 			// Runs once the second test has begun, by a way that Node does not list.
 			async function late(action) {
@@ -38,6 +39,9 @@ for (const [what, code] of Object.entries({
 	'attaches nothing': 'late(() => attach("note", "Too late"))',
 	'asks no judge': 'late(() => grader.ask("Too late"))',
 	'asks no agent': 'late(() => agent.request("Too late"))',
+	'prints nothing': 'late(() => console.log("Too late"))',
+	'fails nothing by a rejection': 'late(() => { throw new Error("Too late"); })',
+	'fails nothing by a throw': 'late(() => gzip("text", () => { throw new Error("Too late"); }))',
 })) {
 	test(`code that wakes in the next trial ${what}`, leavesNoTrace, code);
 }
@@ -48,6 +52,19 @@ for (const [timer, code] of Object.entries({
 })) {
 	test(`a timer from ${timer} ends with its trial`, leavesNoTrace, code);
 }
+
+test('a trial in a used worker still answers for what its own callbacks throw and print', async t => {
+	const bench = makeBench(t, {
+		config: '{concurrency: 1}',
+		tests: `import {gzip} from 'node:zlib';
+			it('first', () => { observe('ok', true); });
+			it('second', () => new Promise(() => gzip('text', () => { console.log('My own line'); throw new Error('My own error'); })));`,
+	});
+	const {trials: [first, second]} = await bench.run(...sandboxFlags);
+	t.deepEqual(first.observations, {ok: true});
+	t.regex(second.fault.message, /My own error/);
+	t.true(bench.stored().includes('My own line'));
+});
 
 test('AbortSignal.timeout works as ever within a trial', async t => {
 	const bench = makeBench(t, {

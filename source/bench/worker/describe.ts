@@ -10,10 +10,11 @@ import {limits} from '../../plan/limits.js';
 import {toMilliseconds} from '../../plan/quantities.js';
 import {settingsOf} from '../../plan/settings.js';
 import {plainProtocol} from '../../study/protocol-shape.js';
+import {deferred} from '../../support/deferred.js';
 import {mistakesIn} from '../../support/validation.js';
 import type {TrialLink} from '../../trial/link.js';
 import type {JobResult} from '../../workers/messages.js';
-import {listenForStrays} from '../../workers/stray-output.js';
+import {listeningForStrays} from '../../workers/stray-output.js';
 import type {BenchConfig} from '../api/define-bench.js';
 import {collectJudges} from '../api/judge.js';
 import {collectTests, type Test} from '../api/registry.js';
@@ -32,18 +33,19 @@ type Found = Test & {file: string; place: () => string};
 
 /** Loads every file of a bench, checks it, and says what it holds. */
 export async function describeBench(job: DescribeJob, link: TrialLink): Promise<JobResult> {
+	const stray = deferred<unknown>();
+	return listeningForStrays({onOutput: () => undefined, onError: stray.resolve}, async () => describeUnless(stray.promise, job, link));
+}
+
+async function describeUnless(stray: Promise<unknown>, job: DescribeJob, link: TrialLink): Promise<JobResult> {
 	const realm = new Realm(job.bundle, job.root);
 	let loading = 'bench.config.ts';
 	const blame = (error: unknown): Described => ({mistakes: [{message: describeError(error), place: placeOfError(error, job.bundle) ?? path.join(job.root, loading)}]});
-	const stray = new Promise<never>((_resolve, reject) => {
-		listenForStrays({onOutput: () => undefined, onError: reject});
-	});
-	const [described, judges] = await collectJudges(async () => Promise.race([stray, describe(job, realm, file => {
+	const [described, judges] = await collectJudges(async () => Promise.race([stray.then(error => blame(error)), describe(job, realm, file => {
 		loading = file;
 		link.doing({kind: 'working', text: file});
 	})]).catch(blame));
 	const isReusable = await realm.close();
-	listenForStrays(undefined);
 	const value: Described = 'mistakes' in described ? described : {description: {...described.description, judges: judges.map(engine => specOf(engine))}};
 	return {value, isReusable};
 }
