@@ -27,12 +27,13 @@ function write(chunk: string | Uint8Array, ...rest: unknown[]): boolean {
 process.stdout.write = write;
 process.stderr.write = write;
 
-// Unhandled rejections come here too. Between jobs there is no one to blame, and the worker is not to be trusted.
+// Unhandled rejections come here too.
 process.on('uncaughtException', error => {
 	if (isLeftOver()) {
 		return;
 	}
 
+	// An error of no job's, between jobs: the worker is not to be trusted.
 	if (!listeners) {
 		process.exit(1);
 	}

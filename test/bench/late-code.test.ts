@@ -57,13 +57,15 @@ test('a trial in a used worker still answers for what its own callbacks throw an
 	const bench = makeBench(t, {
 		config: '{concurrency: 1}',
 		tests: `import {gzip} from 'node:zlib';
-			it('first', () => { observe('ok', true); });
-			it('second', () => new Promise(() => gzip('text', () => { console.log('My own line'); throw new Error('My own error'); })));`,
+			it('first', () => { observe('ok', true); console.log('Begun in', process.pid, 'first'); });
+			it('second', () => new Promise(() => gzip('text', () => { console.log('My own line'); console.log('Begun in', process.pid, 'second'); throw new Error('My own error'); })));`,
 	});
 	const {trials: [first, second]} = await bench.run(...sandboxFlags);
 	t.deepEqual(first.observations, {ok: true});
 	t.regex(second.fault.message, /My own error/);
 	t.true(bench.stored().includes('My own line'));
+	const [, pid] = /Begun in (\d+) first/.exec(bench.stored());
+	t.true(bench.stored().includes(`Begun in ${pid} second`));
 });
 
 test('AbortSignal.timeout works as ever within a trial', async t => {
