@@ -30,12 +30,17 @@ type Graded = {run: TestRun; results: TestResults; notes: string[]};
 const mostMessages = 20;
 const mostUndone = 200;
 
-/** Learns a task's tests before the agent is paid for. Throws a fault if they cannot start. */
+/** Learns a task's tests, and readies their first run, before the agent is paid for. Throws if they cannot start. */
 export async function checkGrader(options: GraderOptions, world: World, task: GradedTask): Promise<void> {
 	const {grader, judges, knowledge} = await prepare(options, world, task);
 	const problem = startProblem(knowledge.failure ?? '', grader, judges);
 	if (problem) {
 		throw new BrokenGrader(grader.command, problem);
+	}
+
+	// Most of a container's start is waiting for the engine, so two start in little more than the time of one.
+	if (world.options.sandbox.container) {
+		Stage.openAhead(world);
 	}
 }
 
@@ -44,14 +49,20 @@ export async function grade(options: GraderOptions, world: World, task: GradedTa
 	const prepared = await prepare(options, world, task);
 	const {grader, judges, knowledge} = prepared;
 	refuseDoubtfulTests(grader, judges, world);
-	const needsProof = knowledge.report.source === 'none' && knowledge.canBeSpoilt;
-	const ready = Stage.openAhead(needsProof ? 2 : 1, world);
+	// A cheap sandbox is made while files are copied and earlier runs go on, even if it may not be needed.
+	if (world.sandboxes.opensQuickly()) {
+		Stage.openAhead(world);
+		if (knowledge.report.source === 'none' && knowledge.canBeSpoilt) {
+			Stage.openAhead(world);
+		}
+	}
+
 	try {
 		return await judge(prepared, world, async copy =>
-			runTests(copy, {...options, world, sandboxes: world.sandboxes, ready}),
+			runTests(copy, {...options, world, sandboxes: world.sandboxes, ready: world.readyStages}),
 		);
 	} finally {
-		await Promise.all(ready.map(async stage => stage.close()));
+		await world.closeReadyStages();
 	}
 }
 

@@ -10,21 +10,14 @@ import type {World} from '../workspace/world.js';
 
 /** The folders and the sandbox for one run of the tests. It is never used twice. */
 export class Stage {
-	/**
-	Starts sandboxes now, so that they are made while files are copied and earlier runs go on. It starts none that are
-	costly, and none for an overlay, which a sandbox sees only if it was mounted first.
-	*/
-	static openAhead(count: number, world: World): Stage[] {
-		if (world.options.isLayered === true || !world.sandboxes.opensQuickly()) {
-			return [];
-		}
-
-		return Array.from({length: count}, () => {
+	/** Starts the sandbox of a run that is still to come. It cannot for an overlay, which must be mounted first. */
+	static openAhead(world: World): void {
+		if (!world.options.isLayered) {
 			const stage = new Stage(world, world.sandboxes);
 			// The run that takes this stage meets the failure.
 			stage.open().catch(() => undefined);
-			return stage;
-		});
+			world.readyStages.push(stage);
+		}
 	}
 
 	readonly folder: Folder;

@@ -55,12 +55,16 @@ export class Sandboxes {
 		return this.#imageWorld;
 	}
 
-	/** `name` picks its home: a sandbox opened again under the same name finds it as it was left. */
+	/**
+	`name` picks its home: a sandbox opened again under the same name finds it as it was left. One that `isForTests` may
+	start while the agent works, and holds nothing that cannot be made again. So it neither stops the clock nor ends the
+	trial.
+	*/
 	async open(
 		name: string,
 		cwd: string,
 		mounts: Mount[],
-		{mayOfferPorts = false, network = false} = {},
+		{mayOfferPorts = false, network = false, isForTests = false} = {},
 	): Promise<Sandbox> {
 		return booting(async () => {
 			fs.mkdirSync(this.#links, {recursive: true});
@@ -71,12 +75,13 @@ export class Sandboxes {
 
 			// A container's connections go over its standard streams, so it needs to see no socket.
 			const links: Mount[] = this.setup.container ? [] : [{path: this.#links, mode: mayOfferPorts ? 'write' : 'read'}];
-			const sandbox = await this.#start({
+			const enclosure = {
 				directory: path.join(this.directory, name),
 				cwd,
 				mounts: [...mounts, ...this.#aliases(cwd, mounts), ...links],
 				network: network || this.setup.network,
-			});
+			};
+			const sandbox = await (isForTests ? Sandbox.start(this.setup, enclosure) : this.#start(enclosure));
 			await this.#join(sandbox, !network);
 			return sandbox;
 		});
@@ -88,7 +93,7 @@ export class Sandboxes {
 	*/
 	async openForOneCommand(name: string, cwd: string, mounts: Mount[], {isAgent = false} = {}): Promise<SingleUse> {
 		if (!this.opensQuickly(isAgent)) {
-			return this.open(name, cwd, mounts);
+			return this.open(name, cwd, mounts, {isForTests: !isAgent});
 		}
 
 		return booting(async () => {

@@ -3,6 +3,7 @@ import type {ImageWorldOptions} from '../sandbox/container/image-world.js';
 import type {Sandbox} from '../sandbox/sandbox.js';
 import type {ExecResult, ShellOptions, SandboxSetup} from '../sandbox/types.js';
 import {AuthorsChanges} from '../grading/authors-changes.js';
+import type {Stage} from '../grading/stage.js';
 import {addToBaseline, baselineOf, saveBaseline, startOf} from './baseline.js';
 import {findChanges, type Change} from './changes.js';
 import {writeInside} from './confined.js';
@@ -40,6 +41,8 @@ const caches = /^\.(?:npm|cache|\w+_history)$/;
 export class World {
 	readonly sandboxes: Sandboxes;
 	readonly authorsChanges: AuthorsChanges;
+	/** These were opened ahead of the test runs that will take them. */
+	readonly readyStages: Stage[] = [];
 	turn: 'setup' | 'author' | 'agent' = 'setup';
 	/** This is called when the agent stops, if the workspace is on disk by then. */
 	onAgentEnd: (() => Promise<void>) | undefined;
@@ -179,7 +182,12 @@ export class World {
 		return this.#sandbox ?? this.sandbox();
 	}
 
+	async closeReadyStages(): Promise<void> {
+		await Promise.all(this.readyStages.splice(0).map(async stage => stage.close()));
+	}
+
 	async close(): Promise<void> {
+		await this.closeReadyStages();
 		await this.sandboxes.close();
 		this.#folder.release();
 	}

@@ -167,6 +167,43 @@ test('a container that is killed from outside is a fault, whichever agent was in
 	}
 });
 
+const graded = `it('task', async ({agent, workspace}) => {
+	await agent.request('go');
+	observe('ok', await workspace.tests.pass({command: 'grep -q work made'}));
+});`;
+
+test("the tests' container starts with the agent's, and losing it costs the trial nothing", async t => {
+	const sleep = uniqueSleep();
+	const config = `{agent: 'echo work > made; ${sleep}; true', ${inImage(images.debian)}}`;
+	const bench = containerBench(t, {config, tests: graded});
+	const running = bench.run();
+	await until(() => countProcesses(sleep) === 1);
+	const named = part =>
+		containersOf(bench)
+			.find(line => line.includes(part))
+			?.split(' ')[0];
+	await until(() => named('/grading-'));
+	docker('rm', '--force', named('/grading-'));
+	docker('exec', named('/command/'), 'sh', '-c', 'kill $(pidof sleep)');
+	t.deepEqual(outcomes(await running), {task: {ok: true}});
+	t.deepEqual(containersOf(bench), []);
+});
+
+test("the tests' container is removed when no test is run, and its start takes nothing off the agent's time", async t => {
+	const programs = temporaryFolder(t);
+	const slow = `#!/bin/sh\ncase "$*" in run*/[0-9]/grading-*/home*) sleep 3 ;; esac\nexec ${dockerProgram()} "$@"\n`;
+	writeFiles(programs, {docker: slow});
+	const bench = containerBench(t, {
+		config: `{agent: 'sleep 1', ${inImage(images.debian)}}`,
+		env: {PATH: `${programs}:${process.env.PATH}`},
+		tests: graded.replace('await workspace.tests', "await workspace.exists('made') && await workspace.tests"),
+	});
+	const result = await bench.run();
+	t.deepEqual(outcomes(result), {task: {ok: false}});
+	t.true(result.trials[0].phases.agentMs >= 1000);
+	t.deepEqual([containersOf(bench), fs.readdirSync(bench.temporary)], [[], []]);
+});
+
 test('an MCP server works in an image that has neither Node nor bash', async t => {
 	const server = `require('readline').createInterface(process.stdin).on('line', line => {
 		const {id, method, params} = JSON.parse(line);
