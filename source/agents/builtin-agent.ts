@@ -67,7 +67,7 @@ export function builtinAgent(
 			...result,
 			durationMs: Math.round(performance.now() - startedAt),
 		});
-		messages.push({role: 'tool', call, ...result});
+		messages.push({role: 'tool', call, text: result.text, failed: result.failed});
 	}
 
 	async function work(tools: Array<Tool<never>>): Promise<Reply> {

@@ -2,13 +2,13 @@ import type {ToolSpec} from '../models/conversation.js';
 import {unreadableCallName} from '../models/endings.js';
 import type {ToolCall} from '../core/transcript.js';
 import {limits} from '../core/plan/limits.js';
-import {clip} from '../support/clip.js';
+import {clipAndFlag} from '../support/clip.js';
 import {messageOf} from '../support/input-error.js';
 import {TrialFault} from '../core/trial/fault.js';
 import type {Workspace} from '../world/workspace/types.js';
 import type {StandardSchema, Tool} from './tool.js';
 
-export type ToolResult = {text: string; failed: boolean};
+export type ToolResult = {text: string; failed: boolean; isClipped?: boolean};
 
 const standardOf = (parameters: Tool['parameters']): StandardSchema<unknown>['~standard'] | undefined =>
 	(parameters as Partial<StandardSchema<unknown>> | undefined)?.['~standard'];
@@ -40,13 +40,13 @@ export async function useTool(tools: Array<Tool<never>>, call: ToolCall, workspa
 		// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- The input is JSON from the model.
 		const output = await tool.execute(input as never, {workspace});
 		const text = typeof output === 'string' ? output : (JSON.stringify(output) ?? 'Done.');
-		return {text: clip(text, limits.toolResultCharacters), failed: false};
+		return {...clipAndFlag(text, limits.toolResultCharacters), failed: false};
 	} catch (error) {
 		if (error instanceof TrialFault) {
 			throw error;
 		}
 
-		return {text: clip(`Error: ${messageOf(error)}`, limits.toolResultCharacters), failed: true};
+		return {...clipAndFlag(`Error: ${messageOf(error)}`, limits.toolResultCharacters), failed: true};
 	}
 }
 

@@ -1,8 +1,7 @@
 import {configure} from 'safe-stable-stringify';
-import {wasClipped} from '../support/clip.js';
 import {KeyedQueues} from '../support/keyed-queues.js';
 import type {Tokens} from './events.js';
-import {transcriptIsFull, type RecordedEntry, type StoredImage, type ToolCall} from './transcript.js';
+import type {RecordedEntry, StoredImage, ToolCall} from './transcript.js';
 import {argumentsOf} from './trial/tool-call-text.js';
 
 /** A tool call, and what came of it. */
@@ -128,7 +127,7 @@ class StepReader {
 			});
 	}
 
-	#takeMessage({kind, text, at, byAgent, images, isClipped}: EntryOf<'system' | 'user'>): void {
+	#takeMessage({kind, text, at, byAgent, images, isClipped = false}: EntryOf<'system' | 'user'>): void {
 		const request = this.#request;
 		// A conversation and its function agent both record the user's message.
 		if (kind === 'user' && request && request.prompt === this.#steps.at(-1) && request.prompt.text === text) {
@@ -139,7 +138,7 @@ class StepReader {
 		const step: Step = {
 			type: isContext ? 'context' : kind,
 			text,
-			isClipped: isClipped ?? wasClipped(text),
+			isClipped,
 			at,
 			...(images && {images}),
 		};
@@ -222,41 +221,41 @@ class StepReader {
 	}
 
 	#takeNote(note: EntryOf<'note'>): void {
-		const {topic, text, at} = note;
+		const {topic, text, at, isFull = false} = note;
 		if (topic === 'command' || topic === 'reply' || topic === 'threw') {
 			this.#endRequest(note);
 		} else if (topic === 'exec' && this.#request) {
 			this.#takeCommand(note);
 		} else if (topic === 'call') {
 			this.#directCall = note;
-		} else if (topic === 'greeting' || topic.startsWith('earlier ')) {
+		} else if (topic === 'greeting' || topic === 'earlier user' || topic === 'earlier assistant') {
 			this.#isConversation ||= topic === 'greeting';
 			const role = topic === 'earlier user' ? undefined : 'assistant';
 			this.#steps.push({type: 'context', role, text, isClipped: false, at});
-		} else if (topic === 'unreadable' || (topic === 'limit' && text === transcriptIsFull)) {
-			this.#isFull ||= topic === 'limit';
+		} else if (topic === 'unreadable' || isFull) {
+			this.#isFull ||= isFull;
 			this.#addGap(text, at);
 		}
 	}
 
 	/** A function agent has run a command in its workspace. */
-	#takeCommand({text, input, at}: EntryOf<'note'>): void {
-		const command = input ?? text.split('\n', 1)[0]!.slice('$ '.length);
+	#takeCommand(note: EntryOf<'note'>): void {
+		const {text, input: command = '', at, failed = false, isClipped = false, isInputClipped = false} = note;
 		const id = `exec_${this.#steps.length}`;
 		const use = toolUse({id, name: 'workspace.exec', input: JSON.stringify({command})});
-		const output = text.slice(`$ ${command}\n`.length);
-		use.result = {text: output, failed: !output.endsWith('[exited with code 0]'), isClipped: wasClipped(output)};
-		this.#steps.push({...actionStep(use, at), isClipped: input === undefined || wasClipped(input)});
+		// The note shows the command above its output.
+		use.result = {text: text.slice(`$ ${command}\n`.length), failed, isClipped};
+		this.#steps.push({...actionStep(use, at), isClipped: isInputClipped});
 	}
 
-	#endRequest({text, at}: EntryOf<'note'>): void {
+	#endRequest({text, at, isClipped = false}: EntryOf<'note'>): void {
 		// In a conversation an agent can act only through tools whose calls are recorded.
 		if (this.#request && !this.#request.hasCalledModel && !this.#isConversation) {
 			this.#addGap('The agent made no model call through the gateway, so what it did is not on record.', at);
 		}
 
 		this.#request = undefined;
-		this.#steps.push({type: 'output', text, isClipped: wasClipped(text), at});
+		this.#steps.push({type: 'output', text, isClipped, at});
 	}
 
 	#addGap(text: string, at: number | undefined): Step {
@@ -270,8 +269,8 @@ function toolUse({id, name, input}: ToolCall): ToolUse {
 	return {id, name, input, arguments: argumentsOf(input)};
 }
 
-function resultOf({text, failed, durationMs}: EntryOf<'tool'>): ToolUse['result'] {
-	return {text, failed, isClipped: wasClipped(text), durationMs};
+function resultOf({text, failed, isClipped = false, durationMs}: EntryOf<'tool'>): ToolUse['result'] {
+	return {text, failed, isClipped, durationMs};
 }
 
 function actionStep(use: ToolUse, at: number | undefined): AgentStep {

@@ -6,6 +6,22 @@ export type ToolCall = {id: string; name: string; input: string};
 /** `file` is its path in the run's folder. */
 export type StoredImage = {mediaType: string; file: string};
 
+/** All that a program needs to know of a note is in a field. Its `text` is for people, and may quote an agent. */
+type Note = {
+	kind: 'note';
+	topic: string;
+	text: string;
+	/** The output that the note tells of was shortened. */
+	isClipped?: boolean;
+	/** That of the command or tool call which the note tells of. */
+	input?: string;
+	isInputClipped?: boolean;
+	/** The command timed out, or its exit code was not 0. */
+	failed?: boolean;
+	/** The transcript has reached its size limit. */
+	isFull?: boolean;
+};
+
 /** Every field is described in docs/transcripts.md. */
 export type TranscriptEntry =
 	| {
@@ -13,6 +29,7 @@ export type TranscriptEntry =
 			text: string;
 			/** The agent sent this to its model, so it is not what the agent was asked. */
 			byAgent?: boolean;
+			isClipped?: boolean;
 			/** `data` is in base64, and is stored as a file. */
 			images?: Array<StoredImage | {mediaType: string; data: string}>;
 	  }
@@ -22,12 +39,12 @@ export type TranscriptEntry =
 			name: string;
 			text: string;
 			failed: boolean;
+			isClipped?: boolean;
 			durationMs?: number;
 			/** Its call's input, in a format whose ids cannot be relied on. */
 			input?: string;
 	  }
-	/** `input` is that of the command or tool call which the note tells of. */
-	| {kind: 'note'; topic: string; text: string; input?: string}
+	| Note
 	| {
 			kind: 'assistant';
 			text: string;
@@ -44,8 +61,8 @@ export type TranscriptEntry =
 /** An entry as it is read back. */
 export type RecordedEntry = {at?: number; text: string} & (
 	| {kind: 'system' | 'user'; byAgent?: boolean; images?: StoredImage[]; isClipped?: boolean}
-	| {kind: 'tool'; id?: string; name: string; failed: boolean; durationMs?: number; input?: string}
-	| {kind: 'note'; topic: string; input?: string}
+	| {kind: 'tool'; id?: string; name: string; failed: boolean; isClipped?: boolean; durationMs?: number; input?: string}
+	| Note
 	| {
 			kind: 'assistant';
 			reasoning?: string;
@@ -60,6 +77,3 @@ export type RecordedEntry = {at?: number; text: string} & (
 
 /** A part of a transcript. `next` is where the rest begins, if there is more. */
 export type TranscriptPage = {entries: RecordedEntry[]; next?: number};
-
-export const transcriptIsFull =
-	'The transcript has reached its size limit. From here on it keeps only each call and its cost.';

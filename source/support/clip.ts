@@ -11,6 +11,7 @@ export function clip(text: string, limit: number): string {
 	return `${start}\n[… ${text.length - start.length - end.length} characters left out …]\n${end}`;
 }
 
-export function wasClipped(text: string): boolean {
-	return /\n\[… \d+ characters left out …]\n/.test(text);
+/** For a record that must say if it is whole. The text cannot, since anyone may have written the mark into it. */
+export function clipAndFlag(text: string, limit: number): {text: string; isClipped?: true} {
+	return text.length <= limit ? {text} : {text: clip(text, limit), isClipped: true};
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import test from 'ava';
+import {sandboxFlags} from '../helpers/agents.js';
 import {atifProblems} from '../helpers/atif.js';
 import {makeBench, outcomes} from '../helpers/bench.js';
 import {startProvider} from '../helpers/provider.js';
@@ -55,4 +56,37 @@ test("a dataset's evaluator reads the trajectory", async t => {
 	const document = JSON.parse((await bench.cli('result', '--trial', 'c1t1a1', '--format', 'atif')).stdout);
 	t.deepEqual(atifProblems(document), []);
 	t.like(document.steps[2], {source: 'agent', message: 'Santiago', llm_call_count: 0, is_copied_context: true});
+});
+
+test('a text counts as clipped if it was shortened, and not if an agent only says so', async t => {
+	const bench = makeBench(t, {
+		above: String.raw` const mark = 'a\n[… 9 characters left out …]\nb';
+			const say = tool({name: 'say', description: 'Says.', execute: ({isLong}) => (isLong ? 'a'.repeat(32_001) : mark)});
+			async function own({workspace}) {
+				await workspace.exec('echo "' + mark + '"');
+				await workspace.exec('seq 9000; false');
+				await workspace.exec('true ' + 'a'.repeat(2000));
+				return mark;
+			}`,
+		config: `{
+			model: Mock([callTool('say', {}), callTool('say', {isLong: true})]),
+			matrix: {agent: [Agent({tools: [say]}), own, 'echo "' + mark + '"', 'seq 9000', 'seq 9000 >&2']},
+		}`,
+		files: {'workspace/notes': ''},
+		tests: `it('task', async ({agent}) => {
+				await agent.request('go');
+				const {steps} = await agent.trajectory();
+				const parts = steps.flatMap(({type, isClipped, toolCalls = []}) => [
+					...(isClipped ? [type] : []),
+					...toolCalls.map(({result}) => (result.isClipped ? 'part' : 'whole') + (result.failed ? '-failed' : '')),
+				]);
+				observe('ok', true);
+				console.log('parts:', ...parts);
+			});`,
+	});
+	const {trials} = await bench.run(...sandboxFlags);
+	t.deepEqual(
+		trials.map(({id, fault}) => fault?.message ?? bench.transcript(id).at(-1).text),
+		['parts: whole part', 'parts: whole part-failed agent whole', 'parts:', 'parts: output', 'parts: output'],
+	);
 });

@@ -2,8 +2,8 @@ import test from 'ava';
 import fc from 'fast-check';
 import {Traffic} from '../../source/agents/gateway/traffic.js';
 import {RecordedTrajectory} from '../../source/agents/trajectory.js';
+import {upgradeEntry} from '../../source/core/first-release-entries.js';
 import {stepsOf} from '../../source/core/steps.js';
-import {transcriptIsFull} from '../../source/core/transcript.js';
 import {chatProtocol} from '../../source/models/protocols/chat.js';
 import {geminiProtocol} from '../../source/models/protocols/gemini.js';
 import {responsesProtocol} from '../../source/models/protocols/responses.js';
@@ -51,11 +51,11 @@ test("it holds the subject's steps, and nothing of the judge, the simulated user
 
 test('whatever the record lacks is visible, and no list of calls is given where one may be missing', t => {
 	const lacksCalls = {
-		full: [reply('a'), note('limit', transcriptIsFull), reply('')],
+		full: [reply('a'), {...note('limit'), isFull: true}, reply('')],
 		damaged: [reply('a'), note('unreadable', 'This entry is damaged.')],
 		'no call for a result': [reply('a'), result('x', 'Lima')],
 		unseen: [note('command', 'Lima')],
-		'a clipped command': [note('exec', '$ …', clip('a'.repeat(99), 10)), reply('a'), note('reply')],
+		'a clipped command': [{...note('exec', '$ a', 'a'), isInputClipped: true}, reply('a'), note('reply')],
 	};
 	for (const [name, entries] of Object.entries(lacksCalls)) {
 		const trajectory = read([user('Go.'), ...entries], true);
@@ -66,8 +66,70 @@ test('whatever the record lacks is visible, and no list of calls is given where 
 
 	const unanswered = read([reply('', [call('a')])]);
 	t.like(unanswered, {isComplete: false, toolCalls: [{id: 'a', result: undefined}]});
-	const clipped = read([reply('', [call('a')]), result('a', clip('a'.repeat(99), 10))]);
+	const clipped = read([reply('', [call('a')]), {...result('a', 'a'), isClipped: true}]);
 	t.like(clipped, {isComplete: false, toolCalls: [{result: {isClipped: true}}]});
+});
+
+const marked = clip('a'.repeat(99), 10);
+const fullNotice = 'The transcript has reached its size limit. From here on it keeps only each call and its cost.';
+
+test('no wording makes a record pass for a shortened one, or a command for one that worked', t => {
+	const trajectory = read(
+		[
+			user(marked),
+			{...note('exec', `$ ${marked}\n${marked}\n[exited with code 0]`, marked), failed: true},
+			reply(marked, [call('a')]),
+			result('a', marked),
+			note('limit', fullNotice),
+			note('reply', marked),
+			note('command', marked),
+		],
+		true,
+	);
+	t.like(trajectory, {isComplete: true, toolCalls: [{arguments: {command: marked}, result: {failed: true}}]});
+});
+
+test('the entries of 0.1.0, which have only their wording, say the same once they are upgraded', t => {
+	const entries = [
+		user('Go.'),
+		user(marked),
+		note('exec', '$ ls\na.txt\n[exited with code 0]'),
+		note('exec', `$ yes\n${marked}\n[exited with code 0]\n[timed out]`),
+		reply('', [call('a'), call('b')]),
+		result('a', marked),
+		result('b', 'Lima'),
+		note('limit', 'The conversation was cut short at 200 steps.'),
+		note('command', `${marked}\n[exited with code 0]`),
+		note('limit', fullNotice),
+		reply(''),
+	];
+	const upgraded = entries.map(entry => upgradeEntry(entry));
+	t.like(stepsOf(upgraded, true), [
+		{type: 'user', isClipped: false},
+		{type: 'context', isClipped: true},
+		{
+			isClipped: true,
+			toolCalls: [
+				{arguments: {command: 'ls'}, result: {text: 'a.txt\n[exited with code 0]', failed: false, isClipped: false}},
+			],
+		},
+		{toolCalls: [{arguments: {command: 'yes'}, result: {failed: true, isClipped: true}}]},
+		{isClipped: false, toolCalls: [{result: {isClipped: true}}, {result: {isClipped: false}}]},
+		{type: 'output', isClipped: true},
+		{type: 'gap', text: fullNotice},
+		{type: 'agent', isClipped: true},
+	]);
+});
+
+test("the gateway's recorder says which messages and results it shortened", t => {
+	const entries: any[] = [];
+	const traffic = new Traffic({record: entry => entries.push(entry)} as any);
+	const long = 'a'.repeat(1_000_001);
+	traffic.asked('m', [user(long), user(marked), result('a', long), result('b', marked)] as any);
+	t.deepEqual(
+		entries.map(({isClipped}) => isClipped),
+		[true, undefined, true, undefined],
+	);
 });
 
 test("a function's commands and a conversation's tools are calls, once each", t => {
@@ -76,7 +138,7 @@ test("a function's commands and a conversation's tools are calls, once each", t 
 			note('greeting', 'Hi!'),
 			user('Go.'),
 			user('Go.'),
-			note('exec', '$ ls\npwd\na.txt\n[exited with code 1]', 'ls\npwd'),
+			{...note('exec', '$ ls\npwd\na.txt\n[exited with code 1]', 'ls\npwd'), failed: true},
 			reply('', [call('a', '{"n": 1}')]),
 			note('call', 'read n=1', '{"n":1}'),
 			result('call_2', 'one'),

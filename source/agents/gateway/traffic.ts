@@ -3,7 +3,7 @@ import type {ModelReply} from '../../models/conversation.js';
 import type {Told} from '../../models/protocols/protocol.js';
 import type {Fault} from '../../core/events.js';
 import type {ToolCall} from '../../core/transcript.js';
-import {clip} from '../../support/clip.js';
+import {clipAndFlag} from '../../support/clip.js';
 import type {TrialLink} from '../../core/trial/link.js';
 import {toolCallText} from '../../core/trial/tool-call-text.js';
 
@@ -57,7 +57,7 @@ export class Traffic {
 			const isOwed = occurrence === occurrences.get(digest) && (this.#owed.get(digest) ?? 0) > 0;
 			if (isOwed || !this.#recorded.has(key)) {
 				this.#recorded.add(key);
-				this.#record({...entry, text: clip(entry.text, longestEntry)}, digest);
+				this.#record({...entry, ...clipAndFlag(entry.text, longestEntry)}, digest);
 			}
 		}
 

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {upgradeEntry} from '../../core/first-release-entries.js';
 import type {Recalled, RequestRecord} from '../../core/replay/record.js';
 import {relocate, type Whereabouts} from '../../core/replay/relocate.js';
+import {isOfFirstRelease} from '../../core/results/state.js';
 import type {TranscriptEntry} from '../../core/transcript.js';
 import {limits} from '../../core/plan/limits.js';
 import type {StoredEntry} from '../../store/journal/transcript-reader.js';
@@ -27,8 +29,10 @@ export class StoredTry {
 	}
 
 	get entries(): TranscriptEntry[] {
-		this.#entries ??= [...this.#files.entries()].map(entry => this.#withImages(entry));
-		const {ending, result} = this.earlier;
+		const {ending, result, conditions} = this.earlier;
+		// A replay writes these into a transcript of today, whose readers go by the fields alone.
+		const isOld = isOfFirstRelease({conditions: [conditions]});
+		this.#entries ??= [...this.#files.entries()].map(entry => this.#withImages(isOld ? upgradeEntry(entry) : entry));
 		const last = ending.requests?.at(-1);
 		if (this.#entries.length < (last?.to ?? last?.from ?? Math.min(1, result.spend.calls))) {
 			throw new LostRecord('its transcript is missing');
@@ -87,7 +91,7 @@ export class StoredTry {
 
 	/** An image is stored once for its run, so the new run needs its content. */
 	#withImages(entry: StoredEntry): TranscriptEntry {
-		if (entry.kind === 'user' && entry.isClipped) {
+		if (entry.kind === 'user' && entry.head !== undefined) {
 			throw new LostRecord('a part of its transcript is missing');
 		}
 

@@ -1,4 +1,5 @@
 import type {Reply} from '../../agents/define.js';
+import {commandResultIn} from '../../core/first-release-entries.js';
 import type {Cell} from '../../core/plan/plan.js';
 import type {TranscriptEntry} from '../../core/transcript.js';
 
@@ -74,9 +75,8 @@ function ofOutsider(entries: TranscriptEntry[], from: number, type: Cell['agent'
 		return {...request, to: end + 1, reply: {text, stopReason: 'done'}};
 	}
 
-	const [, output = '', code] = /^(.*?)\n?\[exited with code (\d+)]$/s.exec(text) ?? [];
+	const {output, exitCode} = commandResultIn(text);
 	const said = entries.slice(from, end).findLast(entry => isSubjectsAnswer(entry) && entry.text !== '')?.text;
-	const exitCode = Number(code ?? 1);
 	const reply: Reply = {
 		text: type === 'preset' ? (said ?? output) : output,
 		stopReason: exitCode === 0 ? 'done' : 'exit',

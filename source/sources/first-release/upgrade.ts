@@ -6,7 +6,6 @@ import type {ReplayRules} from '../../runner/replay/fit.js';
 import {StoredTry} from '../../runner/replay/stored-try.js';
 import type {EarlierTry} from '../../store/runs/earlier-tries.js';
 import {messageOf} from '../../support/input-error.js';
-import {isNote} from './transcript.js';
 
 export type FormerTry = {earlier: EarlierTry; entries: TranscriptEntry[]; task: Task; cell: Cell};
 
@@ -47,7 +46,7 @@ export function upgradeWith(rules: FirstRelease): Upgrade {
 				return "the sandbox's settings have changed since trialgrid 0.1.0 ran it";
 			}
 
-			if (former.entries.some(entry => isNote(entry, 'limit') && entry.text.startsWith('The transcript'))) {
+			if (former.entries.some(entry => entry.kind === 'note' && entry.isFull)) {
 				return 'its transcript was too large to keep';
 			}
 

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import {limits} from '../../core/plan/limits.js';
-import {transcriptIsFull, type TranscriptEntry} from '../../core/transcript.js';
+import type {TranscriptEntry} from '../../core/transcript.js';
 import {packIfLong, setHeadAside, setImageAside} from './shared-texts.js';
+
+const fullNotice = 'The transcript has reached its size limit. From here on it keeps only each call and its cost.';
 
 /** Makes no file for a trial that has nothing to say. */
 export class TranscriptWriter {
@@ -51,7 +53,7 @@ export class TranscriptWriter {
 		if (this.#bytes <= limits.transcriptBytes) {
 			this.#write(entry);
 			if (this.#bytes > limits.transcriptBytes) {
-				this.#write({kind: 'note', topic: 'limit', text: transcriptIsFull});
+				this.#write({kind: 'note', topic: 'limit', text: fullNotice, isFull: true});
 			}
 		} else if (entry.kind === 'assistant') {
 			this.#write({...entry, text: '', reasoning: undefined, toolCalls: []});

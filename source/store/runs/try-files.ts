@@ -39,7 +39,7 @@ export class TryFiles {
 		return this.lines(() => this.#transcript);
 	}
 
-	/** A line of the transcript, with the part of its text that the run keeps elsewhere. */
+	/** A line of the transcript, with the part of its text that the run keeps elsewhere. Its `head` stays if that is lost. */
 	entry(line: string | undefined): StoredEntry {
 		const entry = parseEntry(line);
 		if (entry.kind !== 'user' || entry.head === undefined) {
@@ -48,7 +48,8 @@ export class TryFiles {
 
 		const {head, ...rest} = entry;
 		const start = this.#sharedText(head);
-		return {...rest, ...start, text: start.text + entry.text};
+		const text = start.text + entry.text;
+		return start.isClipped ? {...entry, text, isClipped: true} : {...rest, text};
 	}
 
 	*entries(): Generator<StoredEntry> {

@@ -4,7 +4,7 @@ import process from 'node:process';
 import {limits} from '../../core/plan/limits.js';
 import {runCommand} from '../sandbox/run-command.js';
 import type {ExecResult, Mount} from '../sandbox/types.js';
-import {clip} from '../../support/clip.js';
+import {clip, clipAndFlag} from '../../support/clip.js';
 import {secretsWrittenTo} from '../../support/credential-files.js';
 import {codeOf} from '../../support/input-error.js';
 import {isWordLike, redactBytes, type Secrets} from '../../support/secrets.js';
@@ -86,10 +86,19 @@ export function createWorkspace(world: World, link: TrialLink, setup: TestsSetup
 		}
 
 		const ending = describeEnding(result);
-		const output = clip(result.stdout + result.stderr, 8000).trimEnd();
-		const input = clip(command, 2000);
+		const {text: printed, isClipped} = clipAndFlag(result.stdout + result.stderr, 8000);
+		const {text: input, isClipped: isInputClipped} = clipAndFlag(command, 2000);
+		const output = printed.trimEnd();
 		const lines = [`$ ${input}`, output, `[${ending}]`].filter(Boolean);
-		link.record({kind: 'note', topic: isInSetup ? 'setup' : 'exec', text: lines.join('\n'), input});
+		link.record({
+			kind: 'note',
+			topic: isInSetup ? 'setup' : 'exec',
+			text: lines.join('\n'),
+			isClipped,
+			input,
+			isInputClipped,
+			failed: result.timedOut || result.exitCode !== 0,
+		});
 		if (result.exitCode !== 0 && (options.reject ?? isInSetup)) {
 			throw new Error(`"${clip(command, 200)}" ${ending}.\n${clip(output, 2000)}`.trim());
 		}

@@ -3,7 +3,7 @@ import {bootAgent, createSubject} from '../../../agents/subject.js';
 import {raise, trialEnded, TrialFault} from '../../../core/trial/fault.js';
 import type {TrialLink} from '../../../core/trial/link.js';
 import type {JobResult, WorkerLink} from '../../../runner/pool/messages.js';
-import {clip} from '../../../support/clip.js';
+import {clipAndFlag} from '../../../support/clip.js';
 import {messageOf} from '../../../support/input-error.js';
 import {endStateFiles} from '../../../world/sandbox/container/end-state.js';
 import {createWorkspace} from '../../../world/workspace/workspace.js';
@@ -166,8 +166,9 @@ class Attempt {
 		if (this.job.solution === 'reference') {
 			this.#link.doing({kind: 'tool', text: 'solve.sh'});
 			const {stdout, exitCode} = await this.container.solve(this.job.held.solution!);
-			const text = `${clip(stdout, 32_000).trimEnd()}\n[solve.sh exited with code ${exitCode}]`.trim();
-			this.#link.record({kind: 'note', topic: 'command', text});
+			const output = clipAndFlag(stdout, 32_000);
+			const text = `${output.text.trimEnd()}\n[solve.sh exited with code ${exitCode}]`.trim();
+			this.#link.record({kind: 'note', topic: 'command', text, isClipped: output.isClipped});
 		}
 	}
 

@@ -1,7 +1,8 @@
+import {upgradeEntry} from '../../../core/first-release-entries.js';
 import type {Cell} from '../../../core/plan/plan.js';
 import {isOutsider} from '../../../core/plan/subjects.js';
 import {costOf} from '../../../core/results/spend.js';
-import {triesOf, type RunState, type Trial, type Try} from '../../../core/results/state.js';
+import {isOfFirstRelease, triesOf, type RunState, type Trial, type Try} from '../../../core/results/state.js';
 import {isWhole, stepsOf, type AgentStep, type Step, type ToolUse} from '../../../core/steps.js';
 import type {RecordedEntry, StoredImage} from '../../../core/transcript.js';
 import {onlyIfTrue} from '../../../support/plain-data.js';
@@ -32,7 +33,8 @@ export function atifOf(
 ) {
 	const cell = state.plan.cells[trial.cell]!;
 	const attempt = triesOf(trial)[tryNumber - 1]!;
-	const steps = stepsOf(entries, isOutsider(cell));
+	const upgraded = isOfFirstRelease(state) ? [...entries].map(entry => upgradeEntry(entry)) : entries;
+	const steps = stepsOf(upgraded, isOutsider(cell));
 	const calls = steps.flatMap(step => (step.type === 'agent' ? (step.call ?? []) : []));
 	const missing = attempt.spend.calls - calls.length;
 	if (missing > 0) {
