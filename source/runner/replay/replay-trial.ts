@@ -1,4 +1,3 @@
-import type {Fault} from '../../core/events.js';
 import {provedApart, type AgentRequest, type Recalled, type RequestRecord} from '../../core/replay/record.js';
 import type {Whereabouts} from '../../core/replay/relocate.js';
 import {trialEnded} from '../../core/trial/fault.js';
@@ -6,6 +5,7 @@ import {removeTree} from '../../support/disk.js';
 import {plural} from '../../support/format.js';
 import {messageOf} from '../../support/input-error.js';
 import {nothingLeft, type Assignment, type EndedTrial, type ExecutionLink, type Executor} from '../executor.js';
+import {overrideLink} from '../override-link.js';
 import type {RunningTrial} from '../running-trial.js';
 import type {Archive} from './archive.js';
 import type {Fit, ReplayRules} from './fit.js';
@@ -237,9 +237,10 @@ class Replay {
 		}
 	}
 
+	/** The trial's own link, but that its requests are answered from the record and the subject is never called. */
 	#link(): ExecutionLink {
 		const {trial} = this;
-		const own: Partial<ExecutionLink> = {
+		return overrideLink(trial, {
 			signal: AbortSignal.any([trial.signal, this.#kill.signal]),
 			requested: request => {
 				this.asked.push(request);
@@ -265,7 +266,7 @@ class Replay {
 
 				return trial.reserve(quote);
 			},
-			fail: (fault: Fault, scope) => {
+			fail: (fault, scope) => {
 				this.#onFault(fault.message, () => {
 					trial.fail(fault, scope);
 				});
@@ -274,12 +275,6 @@ class Replay {
 				this.#onFault(message, () => {
 					trial.died(message, isCrash);
 				});
-			},
-		};
-		return new Proxy(trial, {
-			get(target, key: keyof ExecutionLink) {
-				const value: unknown = own[key] ?? target[key];
-				return typeof value === 'function' ? (value.bind(target) as unknown) : value;
 			},
 		});
 	}

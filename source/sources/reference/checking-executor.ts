@@ -10,6 +10,7 @@ import {
 	type EndedTrial,
 	type Solution,
 } from '../../runner/executor.js';
+import {overrideLink} from '../../runner/override-link.js';
 import {brokenFault, solutionName} from './solutions.js';
 
 type Leg = {ended: EndedTrial; observations: Map<string, Observation>; failure?: Fault; goalNote?: string};
@@ -99,7 +100,7 @@ async function runLeg(inner: Executor, assignment: Assignment, link: ExecutionLi
 	const folder = folderOf(solution);
 	const ending = new AbortController();
 	const leg: Omit<Leg, 'ended'> = {observations: new Map()};
-	const own: Partial<ExecutionLink> = {
+	const legLink = overrideLink(link, {
 		signal: AbortSignal.any([link.signal, ending.signal]),
 		observed: (name, value) => leg.observations.set(name, value),
 		record(entry) {
@@ -129,12 +130,6 @@ async function runLeg(inner: Executor, assignment: Assignment, link: ExecutionLi
 			if (!ending.signal.aborted) {
 				link.died(message, isCrash);
 			}
-		},
-	};
-	const legLink = new Proxy(link, {
-		get(target, key: keyof ExecutionLink) {
-			const value: unknown = own[key] ?? target[key];
-			return typeof value === 'function' ? (value.bind(target) as unknown) : value;
 		},
 	});
 
