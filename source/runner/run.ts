@@ -23,6 +23,7 @@ import {abortedByHand, isNeeded, trialAt, type RunState, type Try} from '../core
 import {removeTree} from '../support/disk.js';
 import {messageOf} from '../support/input-error.js';
 import type {Secrets} from '../support/secrets.js';
+import {Concurrency} from './concurrency.js';
 import {endingOf, type Ending} from './ending.js';
 import {lostEvidence, type Assignment, type EndedTrial, type Executor, type Fleet} from './executor.js';
 import {GiveUps} from './give-ups.js';
@@ -66,8 +67,7 @@ export class Run implements RunFeed {
 	readonly #referee: Referee;
 	readonly #giveUps: GiveUps;
 	readonly #bank: Bank;
-	readonly #busyByCell: number[];
-	#busySlots = 0;
+	readonly #concurrency: Concurrency;
 	#halt: Ending | undefined;
 	#isJournalBroken = false;
 	#finish: (() => void) | undefined;
@@ -80,7 +80,6 @@ export class Run implements RunFeed {
 		this.#schedule = new Schedule(state);
 		this.#referee = new Referee(state, this.#schedule);
 		this.#giveUps = new GiveUps(options.patienceMs);
-		this.#busyByCell = state.cells.map(() => 0);
 		// Every trial that is keeping its evidence listens.
 		setMaxListeners(0, this.#evidenceCutOff.signal);
 		this.#bank = {
@@ -100,6 +99,7 @@ export class Run implements RunFeed {
 					this.#onDiskError(error);
 				}),
 		};
+		this.#concurrency = new Concurrency(state, this.#bank.lanes, options.fleet);
 		followEarlierHolds(state, this.#bank);
 	}
 
@@ -214,25 +214,23 @@ export class Run implements RunFeed {
 		}
 
 		this.#takeLooks();
-		this.#bank.lanes.handOutSlots(trial => this.#hasSlotFor(trial));
-		while (!this.#isClosing && this.#hasRoom()) {
-			const slot = this.#schedule.take(cell => this.#mayStart(cell));
+		this.#bank.lanes.handOutSlots(trial => this.#concurrency.hasSlotFor(trial));
+		while (!this.#isClosing && this.#concurrency.hasRoom()) {
+			const slot = this.#schedule.take(cell => this.#concurrency.mayStart(cell));
 			if (!slot) {
 				break;
 			}
 
-			this.#busySlots++;
-			this.#busyByCell[slot.cell]!++;
+			this.#concurrency.take(slot.cell);
 			this.#referee.busy.add(slot);
 			void this.#runTrial(slot).finally(() => {
-				this.#busySlots--;
-				this.#busyByCell[slot.cell]!--;
+				this.#concurrency.release(slot.cell);
 				this.#referee.busy.delete(slot);
 				this.#fill();
 			});
 		}
 
-		if (this.#busySlots === 0 && (this.#isClosing || this.#schedule.isEmpty)) {
+		if (this.#concurrency.isIdle && (this.#isClosing || this.#schedule.isEmpty)) {
 			this.#emit({type: 'run-ended', ...(this.#halt ?? endingOf(state, this.options.changedInput?.()))});
 			this.#finish();
 		}
@@ -254,25 +252,6 @@ export class Run implements RunFeed {
 
 	get #isClosing(): boolean {
 		return this.#halt !== undefined || this.state.budgetSpent || hasNoRival(this.state);
-	}
-
-	#hasSlotFor(waitingTrial: string): boolean {
-		const atWork = this.#busySlots - this.#bank.lanes.waitingTrials.size;
-		return atWork < this.state.plan.settings.concurrency && (this.options.fleet?.hasSeatFor(waitingTrial) ?? true);
-	}
-
-	/** A trial that waits for an engine lends its slot, unless trials must run one at a time. */
-	#hasRoom(): boolean {
-		const {concurrency} = this.state.plan.settings;
-		const lentSlots = concurrency > 1 ? this.#bank.lanes.waitingTrials.size : 0;
-		const capacity = this.options.fleet?.capacity ?? Number.POSITIVE_INFINITY;
-		return !this.state.paused && this.#busySlots - lentSlots < concurrency && this.#busySlots < capacity;
-	}
-
-	/** A slot is lent only to other cells, so that waiting trials cannot pile up without limit. */
-	#mayStart(cell: number): boolean {
-		const {cells, settings} = this.state.plan;
-		return this.#busyByCell[cell]! < settings.concurrency && !this.#bank.lanes.isBackedUp(cells[cell]!.id);
 	}
 
 	/** A lane calls this in the middle of its work, so new trials start only afterwards. */

@@ -9,12 +9,11 @@ import type {Observation} from '../core/plan/measures.js';
 import type {Sign} from '../core/plan/study-rules.js';
 import {isOutsider} from '../core/plan/subjects.js';
 import type {Activity, Doing} from '../core/results/feed.js';
-import {loopingAfter, silentAfterMs} from '../core/results/flags.js';
 import {clip} from '../support/clip.js';
 import {redact, redactExcerpt, redactText, type Secrets} from '../support/secrets.js';
 import type {FaultScope, Grant, HoldReason, Quote, Settlement} from '../core/trial/link.js';
 import {faultAt, stageOnEntering, type Phase, type Stage} from '../core/trial/phases.js';
-import {toolCallText} from '../core/trial/tool-call-text.js';
+import {ActivityTracker} from './activity-tracker.js';
 import {TrialClock} from './clock.js';
 import type {Assignment, ExecutionLink} from './executor.js';
 import {PhaseTimer} from './phase-timer.js';
@@ -46,17 +45,12 @@ export class RunningTrial implements ExecutionLink {
 	taskFault: Fault | undefined;
 	/** Its requests are being answered from an earlier run's record. */
 	isReplaying = false;
-	readonly activity: Activity = {
-		doing: {kind: 'starting', text: 'starting'},
-		heardAt: Date.now(),
-		pending: {input: 0, output: 0, usd: 0},
-		streaming: '',
-	};
 
 	readonly #ending = new AbortController();
 	readonly #account: TrialAccount;
 	readonly #transcript: TranscriptWriter;
 	readonly #requests: RequestLog;
+	readonly #tracker: ActivityTracker;
 	readonly #isOutsider: boolean;
 	#phaseTimer: PhaseTimer;
 	#results = new TrialResults();
@@ -64,9 +58,6 @@ export class RunningTrial implements ExecutionLink {
 	#startedAt = performance.now();
 	#phase: Phase = 'setup';
 	#secrets: Secrets;
-	/** This is read off the trial's own clock, so that a worker's silence does not pass for a provider's. */
-	#leftWhenHeardMs = 0;
-	#lastToolCall = '';
 	#hasEnded = false;
 	/** This is set while the trial waits to hear that its agent's time is up. */
 	#timeWatcher: {graceMs: number; answer: (isUp: boolean) => void} | undefined;
@@ -87,6 +78,7 @@ export class RunningTrial implements ExecutionLink {
 			this.#onTimeout(timeoutMs);
 		});
 		this.#phaseTimer = new PhaseTimer(this.clock);
+		this.#tracker = new ActivityTracker(this.clock);
 		this.#account = new TrialAccount(host.bank, {
 			id,
 			cell: cell.id,
@@ -101,6 +93,10 @@ export class RunningTrial implements ExecutionLink {
 			},
 			clock: this.clock,
 		});
+	}
+
+	get activity(): Activity {
+		return this.#tracker.activity;
 	}
 
 	/** Fires on a fault: the trial's processes must die. */
@@ -123,7 +119,7 @@ export class RunningTrial implements ExecutionLink {
 		this.#noteSilence();
 		this.#phase = phase;
 		this.clock.enter(phase);
-		this.#leftWhenHeardMs = this.clock.leftMs;
+		this.#tracker.endSilence();
 		const wasSettingUp = this.stage === 'setup';
 		this.stage = stageOnEntering(phase, this.stage);
 		this.#phaseTimer.enter(phase, previousMs);
@@ -162,7 +158,7 @@ export class RunningTrial implements ExecutionLink {
 			this.#results.flags.add('no-model-call');
 		}
 
-		this.activity.doing = {...doing, text: redactExcerpt(doing.text, this.#secrets).slice(0, 300)};
+		this.#tracker.doing(doing, this.#secrets);
 		this.#touch();
 	}
 
@@ -309,11 +305,8 @@ export class RunningTrial implements ExecutionLink {
 
 	async settle(call: number, settlement: Settlement): Promise<void> {
 		for (const toolCall of settlement.reply?.toolCalls ?? []) {
-			const text = redactExcerpt(toolCallText(toolCall), this.#secrets);
-			const key = toolCall.name + toolCall.input;
-			this.activity.repeated = {text, times: key === this.#lastToolCall ? this.activity.repeated!.times + 1 : 1};
-			this.#lastToolCall = key;
-			if (this.activity.repeated.times >= loopingAfter) {
+			this.#tracker.calledTool(toolCall, this.#secrets);
+			if (this.#tracker.isLooping) {
 				this.#results.flags.add('looping');
 			}
 		}
@@ -380,12 +373,11 @@ export class RunningTrial implements ExecutionLink {
 	}
 
 	#onTimeout(timeoutMs: number): void {
-		const silentMs = this.#leftWhenHeardMs - this.clock.leftMs;
 		const fault = timeoutFault(timeoutMs, {
 			stage: this.stage,
 			phase: this.#phase,
 			doing: this.activity.doing,
-			silentMs,
+			silentMs: this.#tracker.silentMs,
 		});
 		const watcher = this.#timeWatcher;
 		if (!watcher?.graceMs || this.#phase !== 'act' || fault.cause !== 'subject') {
@@ -425,21 +417,15 @@ export class RunningTrial implements ExecutionLink {
 		}
 	}
 
-	/** It goes by the trial's clock, so a wait or a sleep is no silence. */
 	#noteSilence(): void {
-		if (this.#phase === 'act' && this.#leftWhenHeardMs - this.clock.leftMs > silentAfterMs) {
+		if (this.#phase === 'act' && this.#tracker.isSilent) {
 			this.#results.flags.add('silent');
 		}
 	}
 
 	#touch(): void {
 		this.#noteSilence();
-		const {pending, streaming} = this.#account.inFlight();
-		this.activity.pending = pending;
-		this.activity.streaming = redactExcerpt(streaming, this.#secrets);
-		this.activity.heardAt = Date.now();
-		this.activity.waitedMs = this.clock.heldMs.waiting;
-		this.#leftWhenHeardMs = this.clock.leftMs;
+		this.#tracker.heard(this.#account.inFlight(), this.#secrets);
 		this.host.onActivity();
 	}
 }

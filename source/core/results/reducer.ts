@@ -2,10 +2,18 @@ import type {Conditions, EventOf, RunEvent} from '../events.js';
 import {slotOf} from '../plan/trial-id.js';
 import {recordLook} from '../race/standings.js';
 import {withRewards} from './reward-measures.js';
-import {heldUsd, signOfLifeMs} from './holds.js';
 import {spendingFlags} from './flags.js';
-import {addCountedLate, addSettled, addSpend, noSpend, type Settled, type Spend} from './spend.js';
-import {peerKeys, slotIndex, trialAt, type OpenCall, type RunState, type Trial, type Try} from './state.js';
+import {
+	countReused,
+	cutOffOpenCalls,
+	recordLateCount,
+	recordRaisedHold,
+	recordReservation,
+	recordSettlement,
+	recordUnseenAgent,
+} from './record-spend.js';
+import {noSpend} from './spend.js';
+import {known, peerKeys, slotIndex, trialAt, type RunState, type Trial, type Try} from './state.js';
 
 /** How many of a cell's first tasks keep their wrong answers in memory. */
 const sampledTasks = 100;
@@ -134,36 +142,14 @@ const handlers: Handlers = {
 		state.retrying.delete(id);
 	},
 
-	'call-reserved'(state, event) {
-		const {trial, call} = event;
-		state.openCalls.set(call, {...event, trial: known(state.running.get(trial), `running trial ${trial}`)});
-		state.lastCall = call;
-	},
-
-	'hold-raised'(state, {call, usd}) {
-		const cutOff = known(state.cutOffCalls.get(call), `cut-off call ${call}`);
-		cutOff.heldUsd += usd;
-		for (const spend of spendsOf(state, cutOff)) {
-			spend.unsettledUsd += usd;
-		}
-	},
+	'call-reserved': recordReservation,
+	'call-settled': recordSettlement,
+	'hold-raised': recordRaisedHold,
+	'call-counted-late': recordLateCount,
+	'agent-unseen': recordUnseenAgent,
 
 	// Its time is all that it has to say.
 	'still-running': () => undefined,
-
-	'call-settled'(state, event) {
-		settle(state, event.call, event);
-	},
-
-	'call-counted-late'(state, event) {
-		const call = known(state.cutOffCalls.get(event.call), `cut-off call ${event.call}`);
-		state.cutOffCalls.delete(event.call);
-		call.trial.latest.estimates?.delete(event.call);
-		state.cells[call.trial.cell]!.revision++;
-		for (const spend of spendsOf(state, call)) {
-			addCountedLate(spend, event);
-		}
-	},
 
 	'worker-joined'(state, {conditions: {sandbox, versions, addresses}}) {
 		const before = state.conditions.pop()!;
@@ -173,13 +159,6 @@ const handlers: Handlers = {
 			versions: {...versions, ...before.versions},
 			sandbox: combinedSandbox(before.sandbox, sandbox),
 		});
-	},
-
-	'agent-unseen'(state, {trial: id}) {
-		const {cell, latest} = known(state.running.get(id), `running trial ${id}`);
-		for (const spend of [latest.spend, state.cells[cell]!.spend, state.spend]) {
-			spend.unseenAgents++;
-		}
 	},
 
 	'trial-ended'(state, event) {
@@ -278,46 +257,6 @@ function combinedSandbox(before: Conditions['sandbox'], joined: Conditions['sand
 	return before === 'remote' || before === joined ? joined : 'mixed';
 }
 
-function settle(state: RunState, call: number, settled: Settled): void {
-	const open = known(state.openCalls.get(call), `open call ${call}`);
-	state.openCalls.delete(call);
-	if (settled.outcome === 'cut-off') {
-		state.cutOffCalls.set(call, {...open, knownUsd: settled.costUsd ?? 0, heldUsd: settled.unsettledUsd});
-	}
-
-	if (settled.estimate) {
-		open.trial.latest.estimates ??= new Map();
-		open.trial.latest.estimates.set(call, settled.estimate);
-	}
-
-	state.longestReplies.set(open.model, Math.max(state.longestReplies.get(open.model) ?? 0, settled.tokens.output));
-	for (const spend of spendsOf(state, open)) {
-		addSettled(spend, settled);
-	}
-}
-
-/** Every sum that a call counts toward. */
-function spendsOf(state: RunState, {trial, role}: Pick<OpenCall, 'trial' | 'role'>, whole = state.spend): Spend[] {
-	const cell = state.cells[trial.cell]!;
-	if (role === 'subject') {
-		return [whole, cell.spend, trial.latest.spend];
-	}
-
-	trial.latest.otherSpend ??= {};
-	trial.latest.otherSpend[role] ??= noSpend();
-	cell.otherSpend[role] ??= noSpend();
-	return [whole, cell.otherSpend[role], trial.latest.otherSpend[role]];
-}
-
-function countReused(state: RunState, trial: Trial, sign: 1 | -1): void {
-	for (const role of ['subject', 'judge', 'user', 'memory'] as const) {
-		const paid = trial.latest.reused?.spend[role];
-		for (const spend of paid ? spendsOf(state, {trial, role}, state.reusedSpend) : []) {
-			addSpend(spend, paid!, sign);
-		}
-	}
-}
-
 function endTrial(state: RunState, trial: Trial, ending: Partial<Try>): void {
 	Object.assign(trial.latest, ending);
 	trial.latest.status = ending.fault ? 'faulted' : 'completed';
@@ -350,39 +289,12 @@ function stopRunClock(state: RunState): void {
 	state.retrying.clear();
 }
 
-/** After a crash, a call that was sent may have been billed. Without its prices, its whole reservation is held. */
-function heldAfterCrash(state: RunState, {at, model, usd, inputUsd, outputUsd}: OpenCall): number {
-	if (usd === null || inputUsd === undefined || outputUsd === undefined) {
-		return usd ?? 0;
-	}
-
-	const openMs = Math.max(0, state.lastEventAt - at) + signOfLifeMs;
-	return heldUsd({usd, inputUsd, outputUsd}, {openMs, longestReply: state.longestReplies.get(model) ?? 0});
-}
-
 function cutOffRunning(state: RunState): void {
-	for (const [call, open] of state.openCalls) {
-		settle(state, call, {
-			outcome: 'cut-off',
-			tokens: {input: 0, output: 0},
-			costUsd: open.usd === null ? null : 0,
-			unsettledUsd: heldAfterCrash(state, open),
-			toolCalls: 0,
-		});
-	}
-
+	cutOffOpenCalls(state);
 	for (const trial of state.running.values()) {
 		endTrial(state, trial, {
 			fault: {kind: 'cancelled', cause: 'harness', message: 'Cut off when the runner died.'},
 			durationMs: Math.max(0, state.lastEventAt - trial.latest.startedAt),
 		});
 	}
-}
-
-function known<Value>(value: Value | undefined, what: string): Value {
-	if (value === undefined) {
-		throw new Error(`The journal speaks of ${what}, which it does not have.`);
-	}
-
-	return value;
 }

@@ -126,6 +126,15 @@ export function trialAt(state: RunState, slot: Slot): Trial | undefined {
 	return state.cells[slot.cell]!.trials[slotIndex(state, slot)];
 }
 
+/** What an event names must be in the state already, or the journal is damaged. */
+export function known<Value>(value: Value | undefined, what: string): Value {
+	if (value === undefined) {
+		throw new Error(`The journal speaks of ${what}, which it does not have.`);
+	}
+
+	return value;
+}
+
 /** The key of a task's trials in all cells. */
 export const anyCellKey = ({task}: Slot): string => String(task);
 
