@@ -24,9 +24,13 @@ export class Archive {
 		for (const earlier of tries) {
 			this.all.push(earlier);
 			for (const key of this.#keysOf(earlier)) {
-				const known = this.#tries.get(key) ?? [];
-				known.push(earlier);
-				this.#tries.set(key, known);
+				const known = this.#tries.get(key);
+				if (known) {
+					known.push(earlier);
+				} else {
+					// Most keys have one try, and a push to an empty list would make room for 17.
+					this.#tries.set(key, [earlier]);
+				}
 			}
 		}
 	}
