@@ -26,7 +26,7 @@ function limitHeap() {
 
 function collectGarbage() {
 	setFlagsFromString('--expose-gc');
-	process.getBuiltinModule('vm').runInNewContext('gc()');
+	process.getBuiltinModule('node:vm').runInNewContext('gc()');
 	setFlagsFromString('--no-expose-gc');
 }
 

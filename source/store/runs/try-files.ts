@@ -39,7 +39,7 @@ export class TryFiles {
 		return this.lines(() => this.#transcript);
 	}
 
-	/** A line of the transcript, with the part of its text that the run keeps elsewhere. Its `head` stays if that is lost. */
+	/** A line of the transcript, with the start that the run keeps elsewhere. Its `head` stays if that is lost. */
 	entry(line: string | undefined): StoredEntry {
 		const entry = parseEntry(line);
 		if (entry.kind !== 'user' || entry.head === undefined) {
