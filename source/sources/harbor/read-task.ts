@@ -8,6 +8,7 @@ import {readText} from '../../support/read-text.js';
 import type {ContainerRequest} from '../../world/sandbox/container/types.js';
 import {hashOfFiles} from '../../world/workspace/hash-files.js';
 import type {TaskFolder} from './find-tasks.js';
+import {agentLogReadBy} from './format/agent-logs.js';
 import {readTaskFile, type HealthCheck, type TaskFile} from './format/task-file.js';
 import {networkOf, unsupportedIn} from './format/unsupported.js';
 import {resolveVariables, type Variables} from './format/variables.js';
@@ -57,12 +58,18 @@ export function readTask({id, folder}: TaskFolder, host: NodeJS.ProcessEnv): Har
 		throw new InputError(`It has no ${missing}.`);
 	}
 
+	const instruction = readInstruction(path.join(folder, 'instruction.md'));
+	const log = agentLogReadBy(path.join(folder, 'tests'), instruction);
+	if (log) {
+		throw new InputError(`Its grader reads ${log}, a log that only Harbor writes.`);
+	}
+
 	return {
 		id,
 		folder,
 		tags: tagsOf(file),
 		rules: {
-			instruction: readInstruction(path.join(folder, 'instruction.md')),
+			instruction,
 			workdir: environment.workdir,
 			hasNetwork: networkOf(file) === 'public',
 			healthCheck: environment.healthcheck,

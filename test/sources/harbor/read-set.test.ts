@@ -27,10 +27,16 @@ test('what is not run, or not recognised, is refused by name, and the rest load'
 		memory: [{environment: 'memory = "1G"\nmemory_mb = 5'}, /disagree/],
 		blank: [{instruction: '# canary\n\n'}, /instruction.md is empty/],
 		large: [{instruction: 'x'.repeat(1_100_000)}, /larger than 1 MB/],
+		reader: [{files: {'tests/a.py': 'open("/logs/agent/codex.txt")'}}, /grader reads \/logs\/agent\/codex.txt/],
 		unset: [{environment: `env = {A = ${fromHost('NOT_SET')}}`}, /variable NOT_SET, which is not set/],
 	};
 	const tasks = Object.fromEntries(Object.entries(cases).map(([id, [options]]) => [id, options]));
-	const {read} = setOf(t, {...tasks, 'nested/fine': {environment: 'gpus = 0'}}, {'tasks/old/task.yaml': ''});
+	const fine = {
+		environment: 'gpus = 0',
+		instruction: 'Write /logs/agent/trajectory.json.',
+		grader: '# Not /logs/agent/oracle.txt\ncat /logs/agent/trajectory.json /logs/agent/answer.txt',
+	};
+	const {read} = setOf(t, {...tasks, 'nested/fine': fine}, {'tasks/old/task.yaml': ''});
 	const {tasks: loaded, refused} = read();
 	const reasons = Object.fromEntries(refused.map(({id, reason}) => [id, reason]));
 	t.deepEqual(
