@@ -79,6 +79,10 @@ export class TaskContainer {
 		}
 
 		this.checkEntrypoint();
+		// This must fail before an agent is paid. An ENTRYPOINT may yet make the user.
+		if (task.grader.user !== undefined && !box.entrypointEnded) {
+			await box.checkUser(task.grader.user);
+		}
 	}
 
 	/** As in Docker, failures in the start period do not count. */

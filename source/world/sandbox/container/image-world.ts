@@ -107,6 +107,11 @@ export class ImageWorld {
 		return this.container.connectionFor(this.#shell('harness', user)).exec(command, options);
 	}
 
+	/** Throws if the container has no such user. */
+	async checkUser(user: string): Promise<void> {
+		await this.container.inside.ask('findUser', user);
+	}
+
 	/** Reads a text file as root. */
 	async read(file: string): Promise<string> {
 		return this.container.inside.ask('read', this.#shell('harness', '0'), file);

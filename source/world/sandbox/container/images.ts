@@ -22,6 +22,7 @@ class MissingImage extends Error {}
 /** The images of one run. Each is looked up, pulled or built once, however many tasks ask for it. */
 export class Images {
 	readonly #known = new Map<string, Promise<Image>>();
+	#tags: Promise<Set<string>> | undefined;
 
 	/** With no way to `report`, nothing is pulled or built. */
 	constructor(
@@ -62,6 +63,10 @@ export class Images {
 			const context = buildContextOf(dockerfile, text, withheld, path.dirname(this.engine.notes));
 			const bases = await Promise.all(baseImagesOf(text).map(async ({name, platform}) => this.#named(name, platform)));
 			const digest = hashOf([text, context.hash, bases.map(base => base.digest)]);
+			if (!this.report && !(await this.#hasTag(digest))) {
+				throw new MissingImage();
+			}
+
 			const tag = `${builtRepository}:${digest}`;
 			const name = shownPath(dockerfile);
 			const build = (): string[] => ['build', '--force-rm', `--tag=${tag}`, `--file=${dockerfile}`, context.folder()];
@@ -70,6 +75,13 @@ export class Images {
 			);
 			return {...image, name, digest};
 		});
+	}
+
+	/** One listing serves a whole set, where asking about each of its images would take a minute. */
+	async #hasTag(tag: string): Promise<boolean> {
+		this.#tags ??= docker(this.engine, ['image', 'ls', '--format={{.Tag}}']).then(text => new Set(text.split('\n')));
+		const tags = await this.#tags;
+		return tags.has(tag);
 	}
 
 	async #inspectOrMake(name: string, step: string, command: () => string[], timeoutMs?: number): Promise<Image> {

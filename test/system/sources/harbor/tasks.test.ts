@@ -27,17 +27,19 @@ test("a task's users, folder, variables, files and health check are honoured, an
 				instruction: 'cp /ready /done',
 			},
 			sick: {environment: 'storage_mb = 100\nhealthcheck = {command = "false", interval_sec = 0}'},
+			ghost: {toml: '[verifier]\nuser = "ghost"'},
 			gpu: {environment: 'gpus = 1'},
 		},
 		{env: {SHADE: 'teal'}},
 	);
 	const result = await bench.run(...obeying);
-	t.deepEqual(outcomes(result), {settings: {reward: 1}, healthy: {reward: 1}, sick: 'boot/harness'});
+	const unstarted = 'boot/harness';
+	t.deepEqual(outcomes(result), {settings: {reward: 1}, healthy: {reward: 1}, sick: unstarted, ghost: unstarted});
 	t.deepEqual(result.harbor.refused, [{id: 'gpu', reason: 'It needs a GPU, which trialgrid does not run.'}]);
 	const {stdout} = await bench.cli('result');
-	t.regex(stdout, /No score covers the 1 refused, and the network is open in 2 of 3 tasks/);
-	t.regex(stdout.replaceAll(/\s+/g, ' '), /In 3 tasks the agent had 10:00/);
-	t.regex(result.stderr, /In 3 tasks with no timeout[^]*storage limit of 1 task/);
+	t.regex(stdout, /No score covers the 1 refused, and the network is open in 3 of 4 tasks/);
+	t.regex(stdout.replaceAll(/\s+/g, ' '), /In 4 tasks the agent had 10:00/);
+	t.regex(result.stderr, /In 4 tasks with no timeout[^]*storage limit of 1 task/);
 });
 
 test('a run that was stopped resumes, unless one of its own tasks has changed', async t => {
@@ -67,6 +69,8 @@ test('a task whose image fails is left unscored, the others run, and a resume ma
 	const second = await bench.run('--resume');
 	t.deepEqual([outcomes(second), bench.runs().length], [{fine: {reward: 1}, unbuilt: {reward: 1}}, 1]);
 	t.deepEqual([typeof second.tasks[1].imageDigest, second.tasks[1].imageProblem], ['string', undefined]);
+	const listed = JSON.parse((await bench.cli('list', '--json')).stdout);
+	t.is(listed.tasks[1].imageDigest, second.tasks[1].imageDigest);
 
 	docker('tag', images.busybox, base);
 	t.regex((await bench.cli('run', '--resume', '--trials', '2')).stderr, /cannot be resumed[^]*"unbuilt" has no image/);
