@@ -8,6 +8,8 @@ import {readTree} from '../../world/workspace/tree.js';
 export type Redirect = {folder: string; name: string};
 
 const inItsFolder = /(?<=verifier\/)reward(?=\.(?:txt|json)\b)/g;
+// Such as `$LOG_DIR/reward.txt`, `logs / "reward.txt"` and `join(reward_dir, 'reward.json')`.
+const inFolderOfLogs = /(?<=(?:log|verif|reward)\w{0,20}[ "')}]{0,3}[+,/][ "'/]{0,3})reward(?=\.(?:txt|json)\b)/gi;
 const anywhere = /(?<![\w.-])reward(?=\.(?:txt|json)\b)/g;
 
 /**
@@ -27,11 +29,13 @@ export function redirectReward(tests: string, folder: string, instruction: strin
 		return undefined;
 	}
 
+	const besideWholePath = hasNamesake ? inItsFolder : inFolderOfLogs;
+	const mentions = hasWholePath ? besideWholePath : anywhere;
 	const name = `.${randomBytes(8).toString('hex')}`;
 	for (const {relative, mode, text} of scripts) {
 		const copy = path.join(folder, relative);
 		fs.mkdirSync(path.dirname(copy), {recursive: true});
-		fs.writeFileSync(copy, text.replaceAll(hasWholePath ? inItsFolder : anywhere, name), {encoding: 'latin1', mode});
+		fs.writeFileSync(copy, text.replaceAll(mentions, name), {encoding: 'latin1', mode});
 	}
 
 	return {folder, name};

@@ -3,7 +3,12 @@ import path from 'node:path';
 import test from 'ava';
 import {summarizeMeasure} from '../../../source/core/results/measure-summary.js';
 import {withRewards} from '../../../source/core/results/reward-measures.js';
-import {installWordsOf, isAmong, lackingIn} from '../../../source/sources/harbor/format/lacking.js';
+import {
+	installWordsOf,
+	isAmong,
+	lackingIn,
+	showsFailedDownload,
+} from '../../../source/sources/harbor/format/lacking.js';
 import {readRewards} from '../../../source/sources/harbor/format/rewards.js';
 import {readTestReport} from '../../../source/sources/harbor/format/test-report.js';
 import {temporaryFolder} from '../../helpers/bench.js';
@@ -74,6 +79,12 @@ test('what a grader lacked is read from its output, and what it installs from it
 		['pandas', 'yaml'],
 	);
 	t.deepEqual(installWordsOf('pytest /tests'), []);
+});
+
+test("a request that the agent's service failed is no failed download", t => {
+	t.true(showsFailedDownload('ok\n  0%\rcurl: (6) Could not resolve host: example.com'));
+	t.true(showsFailedDownload('error: Failed to fetch: `https://example.com/simple/`'));
+	t.false(showsFailedDownload('curl: (7) Failed to connect to localhost port 80\nTypeError: Failed to fetch\n  at a'));
 });
 
 test('a reward outside its range drops the range, so that no bound rests on it', t => {

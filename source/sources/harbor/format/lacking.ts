@@ -13,8 +13,10 @@ const lackSigns = [
 const skipSign = /could not import '([\w-]+)/g;
 const failedDownloadSigns = [
 	/No matching distribution found|Could not find a version that satisfies/,
-	/Unable to locate package|Failed to (?:fetch|download)|^curl: \(\d+\)|^npm (?:ERR!|error) network/m,
+	/Unable to locate package|Failed to (?:fetch|download):? \S|^curl: \(\d+\)|^npm (?:ERR!|error) network/,
 ];
+// What a grader asks of its own container is a test of the agent's service.
+const ownAddress = /localhost|127\.0\.0\.1/;
 
 /** The libraries and commands that a grader's output says were missing, where that may have changed its reward. */
 export function lackingIn(output: string, isFullReward: boolean): string[] {
@@ -23,7 +25,10 @@ export function lackingIn(output: string, isFullReward: boolean): string[] {
 	return [...new Set(signs.flatMap(sign => [...plain.matchAll(sign)].map(([, name]) => name!)))];
 }
 
-export const showsFailedDownload = (output: string): boolean => failedDownloadSigns.some(sign => sign.test(output));
+export function showsFailedDownload(output: string): boolean {
+	const lines = stripVTControlCharacters(output).split(/[\r\n]/);
+	return lines.some(line => failedDownloadSigns.some(sign => sign.test(line)) && !ownAddress.test(line));
+}
 
 // This only chooses how much proof a reward needs. It decides alone where a task has no solution that runs.
 const installer = /^[^#]*\b(?:install|uvx|uv (?:add|run|sync)|npx|npm ci|apk add|wget|curl\b.*https:)/;

@@ -7,11 +7,11 @@ import {runGrader, type Grading} from './run-grader.js';
 import {imageOptionsOf, TaskContainer} from './task-container.js';
 
 /** What the grader does in a container that no agent has touched, after the task's solution if it has one. */
-export type Control = {
+export type Control = Pick<Grading, 'progress' | 'lacking' | 'hasFailedDownload'> & {
 	/** The solution ran to its end without an error. */
 	isSolved: boolean;
 	graderWorks: boolean;
-	lacking: string[];
+	isRewarded: boolean;
 	/** The grader writes its reward by way of a program that is not among the task's tests. */
 	writesUsualName: boolean;
 };
@@ -19,6 +19,10 @@ export type Control = {
 /** A grader that ran its tests, or gave some reward, had the tools that it needed. */
 export const showsWork = ({progress, rewards}: Grading): boolean =>
 	progress === 'ran' || Object.values(rewards ?? {}).some(value => value !== 0);
+
+export function isRewarded({rewards = {}}: Grading): boolean {
+	return (rewards.reward ?? Math.max(...Object.values(rewards))) > 0;
+}
 
 /** Runs a control now. One that is to show whether a download works cannot be an old one. */
 export async function runControl(used: TaskContainer, solveTimeoutMs: number): Promise<Control> {
@@ -36,7 +40,10 @@ export async function runControl(used: TaskContainer, solveTimeoutMs: number): P
 		return {
 			isSolved: solved?.exitCode === 0,
 			graderWorks: showsWork(grading),
+			isRewarded: isRewarded(grading),
+			progress: grading.progress,
 			lacking: grading.lacking,
+			hasFailedDownload: grading.hasFailedDownload,
 			writesUsualName: first.hasStrayReward,
 		};
 	} catch (error) {

@@ -1,8 +1,9 @@
 import type {Fault} from '../../../core/events.js';
 import type {TrialLink} from '../../../core/trial/link.js';
 import type {Solution} from '../../../runner/executor.js';
-import {isAmong, showsFailedDownload} from '../format/lacking.js';
-import {runControl, sharedControl, showsWork} from './control.js';
+import {isAmong} from '../format/lacking.js';
+import {isFullReward} from '../format/rewards.js';
+import {isRewarded, runControl, sharedControl, showsWork, type Control} from './control.js';
 import {runGrader, type Grading} from './run-grader.js';
 import type {TaskContainer} from './task-container.js';
 
@@ -21,38 +22,56 @@ export async function gradeTask(container: TaskContainer, trial: Trial): Promise
 	return showsWork(grading) ? checkLibraries(container, trial, grading) : checkIdleGrader(container, trial, grading);
 }
 
-/** Tests that ran may have failed, or been skipped, for want of something that the grader was to install. */
+/** A grader whose tests ran may still have gone without something that it was to install. */
 async function checkLibraries(container: TaskContainer, trial: Trial, grading: Grading): Promise<Verdict> {
-	const {installWords} = container.task.tests;
-	const {lacking, output} = grading;
-	if (installWords.length === 0 || lacking.length === 0) {
+	const {tests, solution} = container.task;
+	const {lacking, hasFailedDownload, rewards} = grading;
+	// Some graders download the program that reads their tests' results. Only a solution can show that this failed.
+	const doubtsDownload = hasFailedDownload && solution !== undefined && !(rewards && isFullReward(rewards));
+	if (tests.installWords.length === 0 || (lacking.length === 0 && !doubtsDownload)) {
 		return asItStands(grading);
 	}
 
-	const mayHaveBeenOffline = showsFailedDownload(output) || lacking.some(name => isAmong(name, installWords));
+	const mayHaveBeenOffline = hasFailedDownload || lacking.some(name => isAmong(name, tests.installWords));
 	if (trial.solution) {
-		return mayHaveBeenOffline ? {grading, fault: lackingGrader(lacking, 'after the solution')} : asItStands(grading);
+		return mayHaveBeenOffline ? offlineAfterSolution(grading) : asItStands(grading);
 	}
 
-	note(trial, `The grader lacked ${lacking.join(', ')}. Trying it in a fresh container, to see whose doing that is.`);
+	const doubt = lacking.length > 0 ? `The grader lacked ${lacking.join(', ')}` : "A download of the grader's failed";
+	note(trial, `${doubt}. Trying it in a fresh container, to see whose doing that is.`);
 	trial.link.doing({kind: 'tests', text: 'checking the grader'});
 	const control = await (mayHaveBeenOffline ? runControl : sharedControl)(container, trial.timeoutMs);
 	const lackingThere = lacking.filter(name => control.lacking.includes(name));
 	// Without a solution, what is missing there too may be what the agent was asked to make.
-	const gradersOwn = lackingThere.filter(name => control.isSolved || isAmong(name, installWords));
+	const gradersOwn = lackingThere.filter(name => control.isSolved || isAmong(name, tests.installWords));
 	if (gradersOwn.length > 0) {
 		return {grading, fault: lackingGrader(gradersOwn, 'here and in a fresh container')};
 	}
 
-	// The first download may have failed by chance.
-	return asItStands(mayHaveBeenOffline && lackingThere.length === 0 ? await gradeOnce(container, trial) : grading);
+	if (doubtsDownload && !isRewarded(grading) && failsSolutionOffline(control)) {
+		return {grading, fault: offlineGrader("after the task's own solution in a fresh container")};
+	}
+
+	const isRetried = mayHaveBeenOffline && failedByChance(grading, control, tests.installWords);
+	return asItStands(isRetried ? await gradeOnce(container, trial) : grading);
+}
+
+/** The solution is trusted, so no fresh container is needed. */
+function offlineAfterSolution(grading: Grading): Verdict {
+	const where = 'after the solution';
+	if (grading.lacking.length > 0) {
+		return {grading, fault: lackingGrader(grading.lacking, where)};
+	}
+
+	return isRewarded(grading) ? asItStands(grading) : {grading, fault: offlineGrader(where)};
 }
 
 /** A grader that could not get its tools writes the same 0 as one whose tests failed. */
 async function checkIdleGrader(container: TaskContainer, trial: Trial, grading: Grading): Promise<Verdict> {
-	const mayInstall = container.task.tests.installWords.length > 0;
+	const {installWords} = container.task.tests;
+	const mayInstall = installWords.length > 0;
 	if (trial.solution) {
-		return mayInstall ? {grading, fault: idleGrader('after the solution')} : asItStands(grading);
+		return mayInstall ? {grading, fault: idleGrader(grading, 'after the solution')} : asItStands(grading);
 	}
 
 	note(trial, 'The grader reported no test that ran. Trying it in a fresh container, to see whether it works here.');
@@ -60,21 +79,39 @@ async function checkIdleGrader(container: TaskContainer, trial: Trial, grading: 
 	const mayHaveBeenOffline = mayInstall && grading.progress === 'unknown';
 	const control = await (mayHaveBeenOffline ? runControl : sharedControl)(container, trial.timeoutMs);
 	if (control.graderWorks) {
-		// The first download may have failed by chance. If a second fails too, that is the agent's doing.
-		return asItStands(mayHaveBeenOffline ? await gradeOnce(container, trial) : grading);
+		// If a second try fails too, that is the agent's doing.
+		const isRetried = mayHaveBeenOffline && failedByChance(grading, control, installWords);
+		return asItStands(isRetried ? await gradeOnce(container, trial) : grading);
 	}
 
 	if (control.isSolved) {
-		return {grading, fault: idleGrader("here, nor after the task's own solution in a fresh container")};
+		return {grading, fault: idleGrader(grading, "here, nor after the task's own solution in a fresh container")};
 	}
 
 	// With no solution to go by, a grader that needs nothing more than it has is believed.
 	const isIdle = mayInstall ? grading.progress === 'unknown' : /: (?:command )?not found$/m.test(grading.output);
 	if (isIdle) {
-		return {grading, fault: idleGrader('here, nor in a fresh container')};
+		return {grading, fault: idleGrader(grading, 'here, nor in a fresh container')};
 	}
 
 	return checkLibraries(container, trial, grading);
+}
+
+function failsSolutionOffline(control: Control): boolean {
+	return control.isSolved && control.hasFailedDownload && !control.isRewarded;
+}
+
+/**
+Did the grader go without something that it then got in a fresh container? Only that earns a second try. Any other would
+give the agent two chances with a grader that varies, or that changes the files which it checks.
+*/
+function failedByChance(grading: Grading, control: Control, installWords: string[]): boolean {
+	const lackingOnlyHere = grading.lacking.filter(name => !control.lacking.includes(name));
+	return (
+		(grading.hasFailedDownload && !control.hasFailedDownload) ||
+		lackingOnlyHere.some(name => grading.hasFailedDownload || isAmong(name, installWords)) ||
+		(grading.progress === 'unknown' && control.progress !== 'unknown')
+	);
 }
 
 async function gradeOnce(container: TaskContainer, trial: Trial): Promise<Grading> {
@@ -84,8 +121,15 @@ async function gradeOnce(container: TaskContainer, trial: Trial): Promise<Gradin
 	}
 
 	// A task's own solution is trusted, so there the file is the grader's.
-	if (trial.solution ?? (await sharedControl(container, trial.timeoutMs)).writesUsualName) {
+	const control = trial.solution ? undefined : await sharedControl(container, trial.timeoutMs);
+	if (!control || control.writesUsualName) {
 		return runGrader(container, {mayRedirect: false});
+	}
+
+	// A grader may write that file only when there is work to reward.
+	if (!control.isSolved && !control.isRewarded) {
+		const problem = "A second reward file appeared. With no solution to try, it may be the grader's or the agent's.";
+		return {...grading, rewards: undefined, problem};
 	}
 
 	note(trial, "Something of the agent's wrote a reward file while the grader ran. That file does not count.");
@@ -97,14 +141,22 @@ function asItStands(grading: Grading): Verdict {
 	return {grading, fault: grading.problem ? {kind: 'unproven', cause: 'subject', message: grading.problem} : undefined};
 }
 
-function idleGrader(where: string): Fault {
-	const message = `The grader ran no test and gave no reward ${where}. It may have been unable to install its tools.`;
-	return {kind: 'unproven', cause: 'harness', message};
+const mayLackTools = 'It may have been unable to install its tools.';
+
+function idleGrader({problem}: Grading, where: string): Fault {
+	return brokenGrader(`The grader ran no test and gave no reward ${where}. ${mayLackTools} ${problem ?? ''}`);
 }
 
 function lackingGrader(names: string[], where: string): Fault {
-	const message = `The grader lacked ${names.join(', ')} ${where}. It may have been unable to install its tools.`;
-	return {kind: 'unproven', cause: 'harness', message};
+	return brokenGrader(`The grader lacked ${names.join(', ')} ${where}. ${mayLackTools}`);
+}
+
+function offlineGrader(where: string): Fault {
+	return brokenGrader(`A download of the grader's failed, and it gave no reward ${where}. ${mayLackTools}`);
+}
+
+function brokenGrader(message: string): Fault {
+	return {kind: 'unproven', cause: 'harness', message: message.trim()};
 }
 
 function note({link}: Trial, text: string): void {

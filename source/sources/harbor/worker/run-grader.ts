@@ -5,7 +5,7 @@ import {isFile} from '../../../support/find-files.js';
 import {formatDuration} from '../../../support/format.js';
 import {messageOf} from '../../../support/input-error.js';
 import type {ImageWorld} from '../../../world/sandbox/container/image-world.js';
-import {lackingIn} from '../format/lacking.js';
+import {lackingIn, showsFailedDownload} from '../format/lacking.js';
 import {isFullReward, readRewards, type Rewards} from '../format/rewards.js';
 import {readTestReport, type TestReport} from '../format/test-report.js';
 import type {TaskContainer} from './task-container.js';
@@ -18,6 +18,7 @@ export type Grading = TestReport & {
 	timedOut: boolean;
 	/** The libraries and commands that it says were missing. */
 	lacking: string[];
+	hasFailedDownload: boolean;
 	/** A reward file has appeared under its usual name, although the grader's scripts were given another. */
 	hasStrayReward: boolean;
 };
@@ -59,6 +60,7 @@ export async function runGrader(container: TaskContainer, {mayRedirect = true} =
 		...readTestReport(path.join(copy, 'ctrf.json'), output),
 		...result,
 		lacking: lackingIn(output, result.rewards !== undefined && isFullReward(result.rewards)),
+		hasFailedDownload: showsFailedDownload(output),
 		output: redirect ? output.replaceAll(redirect.name, 'reward') : output,
 		timedOut,
 		hasStrayReward: names.slice(2).some(name => isThere(name)),

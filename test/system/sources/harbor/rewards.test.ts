@@ -62,6 +62,15 @@ test('nothing that the agent wrote stands in for the reward', async t => {
 			instruction: 'mkdir /tests; echo "touch /done" > /tests/helper.sh',
 			grader: graderOf('. /tests/helper.sh; [ -e /done ]'),
 		},
+		// This grader names the file in two ways, and would fail if it ran twice.
+		mixed: {
+			grader: 'LOGS=/logs/verifier; echo 0 > /logs/verifier/reward.txt; rm /done && echo 1 > $LOGS/reward.txt',
+		},
+		// Nothing can show that the second file is this grader's own.
+		doubtful: {
+			solution: false,
+			grader: 'D=/logs/verifier; echo 0 > /logs/verifier/reward.txt; [ -e /done ] && echo 1 > $D/reward.txt',
+		},
 		// This grader's own helper writes the reward, and must still be believed.
 		helper: {
 			dockerfile: 'RUN echo "echo 1 > /logs/verifier/reward.txt" > /reward.sh',
@@ -76,6 +85,8 @@ test('nothing that the agent wrote stands in for the reward', async t => {
 		parts: zero,
 		link: zero,
 		planted: zero,
+		mixed: {reward: 1},
+		doubtful: 'unproven/subject',
 		helper: {reward: 1},
 	});
 });
@@ -123,6 +134,25 @@ test('tests that lack a library which the grader was to install are a fault, and
 	});
 });
 
+test('a download that fails after the tests is a fault, and only one that failed by chance is tried again', async t => {
+	const offline = 'echo "Failed to fetch https://example.com/reader" >&2';
+	const testing = condition => graderOf(`pip install reader 2> /dev/null; echo 1 passed in 1s >&2; ${condition}`);
+	const bench = harborBench(t, {
+		offline: {grader: testing(`${offline}; false`)},
+		harmless: {instruction: 'true', grader: `${testing(`${offline}; [ -e /done ]`)}touch /done`},
+		chance: {grader: testing(`[ -e /tried ] || [ -e /solution ] || { touch /tried; ${offline}; false; }`)},
+		// This grader leaves the answer behind, so a second try would pass.
+		once: {instruction: 'true', grader: `${graderOf('pip install reader 2> /dev/null; [ -e /done ]')}touch /done`},
+	});
+	const zero = {reward: 0};
+	t.deepEqual(outcomes(await bench.run(...obeying)), {
+		offline: 'unproven/harness',
+		harmless: zero,
+		chance: {reward: 1},
+		once: zero,
+	});
+});
+
 test("a grader that looks for a service by name finds none of the harness's processes", async t => {
 	const bench = harborBench(t, {
 		idle: {
@@ -138,6 +168,7 @@ test('a missing reward is a fault and no part of the mean, and each name in a re
 	const bench = harborBench(t, {
 		missing: {grader: 'echo "1 failed in 0.1s"'},
 		garbled: {grader: 'echo "1 failed in 0.1s"; echo pass > /logs/verifier/reward.txt'},
+		unreadable: {grader: `echo '{"reward": NaN}' > /logs/verifier/reward.json`},
 		slow: {toml: '[verifier]\ntimeout_sec = 1', grader: 'echo 1 > /logs/verifier/reward.txt; sleep 600'},
 		named: {grader: `echo '{"style": 0.5, "reward": 1}' > /logs/verifier/reward.json`},
 		unnamed: {grader: `echo '{"compiles": 1, "correct": 0}' > /logs/verifier/reward.json`},
@@ -147,9 +178,11 @@ test('a missing reward is a fault and no part of the mean, and each name in a re
 	t.deepEqual(outcomes(result), {
 		missing: fault,
 		garbled: fault,
+		unreadable: 'unproven/harness',
 		slow: fault,
 		named: {reward: 1, style: 0.5},
 		unnamed: {compiles: 1, correct: 0},
 	});
-	t.like(result.cells[0].measures, {reward: {mean: 1, n: 1, missing: 4, bounds: [0.2, 1]}, style: {mean: 0.5}});
+	t.like(result.cells[0].measures, {reward: {mean: 1, n: 1, missing: 5, bounds: [1 / 6, 1]}, style: {mean: 0.5}});
+	t.regex(trialOf(result, 'unreadable').fault.message, /reward.json must hold an object of numbers/);
 });
