@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
+import {cachedPackName} from '../runner/queue/pack/transfer.js';
 import {sentHistoriesIn} from '../sources/bench/workspace-source.js';
 import {liveRuns} from '../store/control/live-runs.js';
 import {listRuns, nearestRunsRoot} from '../store/journal/find-run.js';
@@ -22,6 +23,9 @@ import {print} from './output.js';
 
 /** `remove` returns false if the folder is in use. */
 type Heap = {noun: string; folders: string[]; remove: (folder: string) => boolean};
+
+// TRIALGRID_CACHE may name a folder that has the user's own files too, so only trialgrid's names are removed.
+const worldName = /^[\da-f]{32}(?:\.removed)*$/;
 
 const clean: Action = async ([directory], {keepRuns}) => {
 	if (directory !== undefined && !isFolder(directory)) {
@@ -45,9 +49,10 @@ const clean: Action = async ([directory], {keepRuns}) => {
 		return !isAnyLive;
 	};
 
-	const packs = [...within(path.resolve(cacheRoot(environment), 'benches')), ...within(sentHistoriesIn(root))];
+	const fetched = within(path.resolve(cacheRoot(environment), 'benches'), cachedPackName);
+	const packs = [...fetched, ...within(sentHistoriesIn(root))];
 	const heaps: Heap[] = [
-		{noun: 'cached workspace', folders: within(worldsCache(environment)), remove: removeUnlessUsed},
+		{noun: 'cached workspace', folders: within(worldsCache(environment), worldName), remove: removeUnlessUsed},
 		{noun: "fleet's pack", folders: packs, remove: removeIfIdle},
 	];
 	const old = keepRuns === undefined ? [] : runs.slice(0, Math.max(0, runs.length - Number(keepRuns)));
@@ -63,8 +68,9 @@ const clean: Action = async ([directory], {keepRuns}) => {
 	return exitCodes.fine;
 };
 
-function within(folder: string): string[] {
-	return fs.existsSync(folder) ? fs.readdirSync(folder).map(name => path.join(folder, name)) : [];
+function within(folder: string, pattern = /./): string[] {
+	const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+	return names.filter(name => pattern.test(name)).map(name => path.join(folder, name));
 }
 
 function clear({noun, folders, remove}: Heap): string[] {

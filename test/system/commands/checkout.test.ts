@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'ava';
-import {makeBench, temporaryFolder} from '../../helpers/bench.js';
+import {makeBench, temporaryFolder, writeFiles} from '../../helpers/bench.js';
 
 const tests = `for (const ok of [false, true]) {
 	it(String(ok), async ({agent}) => { await agent.request('go'); observe('ok', ok); });
@@ -42,8 +42,10 @@ test('a failed trial is rebuilt from the cache or from the bench, and checkout s
 	t.is(await refusal('c1t1a1'), 'error: c1t1a1 exists already. Name a new folder, or an empty one.');
 	t.regex(await refusal('c1t2a1'), /Its workspace was not kept/);
 
-	t.regex((await bench.cli('clean')).stdout, /^Removed 1 cached workspace /);
-	t.deepEqual(fs.readdirSync(path.join(cache, 'worlds')), []);
+	writeFiles(cache, {'benches/mine/file': '', 'worlds/mine/file': '', 'worlds/.DS_Store': ''});
+	t.regex((await bench.cli('clean')).stdout, /^Removed 1 cached workspace .*$/);
+	t.deepEqual(fs.readdirSync(path.join(cache, 'worlds')), ['.DS_Store', 'mine']);
+	t.deepEqual(fs.readdirSync(path.join(cache, 'benches')), ['mine']);
 	t.regex(await refusal('c1t1a1', 'out'), /not in this machine's cache, and the bench's workspace has changed since/);
 	t.false(fs.existsSync(path.join(bench.root, 'out')));
 

@@ -8,6 +8,9 @@ import {digestOf, entryAt} from '../../../world/workspace/tree.js';
 import {packKey} from '../keys.js';
 import type {StoredPack} from '../messages.js';
 
+/** TRIALGRID_CACHE may name a folder that has the user's own files too. Only these are a worker's. */
+export const cachedPackName = /^[\da-f-]{36,}\.(?:tgz|partial)$/;
+
 const pieceBytes = 1024 * 1024;
 const mostCachedPacks = 8;
 const lookAgainMs = 200;
@@ -69,6 +72,7 @@ export async function fetchPack(
 function prune(cache: string): void {
 	const newestFirst = fs
 		.readdirSync(cache)
+		.filter(name => cachedPackName.test(name))
 		.map(name => entryAt(path.join(cache, name)))
 		.toSorted((a, b) => b.modifiedMs - a.modifiedMs);
 	for (const {file} of newestFirst.slice(mostCachedPacks - 1)) {
