@@ -13,7 +13,7 @@ export type LoadContext = {pool: JobPool; scratch: string; environment: NodeJS.P
 
 /** What a source needs in order to run trials. There is no sandbox where the source needs none. */
 export type Runtime = LoadContext &
-	Pick<Source, 'plan' | 'otherModels'> & {
+	Pick<Source, 'plan' | 'otherModels' | 'sealed'> & {
 		root: string;
 		sandbox?: SandboxSetup;
 		secrets: Secrets;
@@ -34,6 +34,8 @@ export type Source = {
 	secretVariables: Array<Record<string, string>>;
 	/** What no agent may read. */
 	sealed: string[];
+	/** The folders that its workspaces are copied from. */
+	workspaceFolders?: string[];
 	/** False where nothing can run a command. */
 	needsSandbox: boolean;
 	/** Its sandboxes run this machine's own programs, so they cannot be containers. */

@@ -8,6 +8,8 @@ import {hasBudget} from '../../core/plan/settings.js';
 import {isOutsider} from '../../core/plan/subjects.js';
 import {checkGates} from '../../core/results/gates.js';
 import type {ChosenSandbox} from '../../world/sandbox/choose.js';
+import {ownCache} from '../../world/sandbox/describe-setup.js';
+import {surroundingsOf} from '../../world/sandbox/surroundings.js';
 import type {SandboxSetup} from '../../world/sandbox/types.js';
 import {InputError} from '../../support/input-error.js';
 import {suggest} from '../../support/nearest.js';
@@ -16,7 +18,6 @@ import {version} from '../../support/version.js';
 import {checkModels, presetModelsFor, presetNameOf, presetOf, type ModelCheck} from './check-models.js';
 import {checkPresets} from './check-presets.js';
 import type {OpenSource} from './open-source.js';
-import {surroundingsOf} from './surroundings.js';
 
 export type Preflight = {
 	models: ModelCheck[];
@@ -123,18 +124,21 @@ export function conditionsHere({sandbox, versions}: Preflight): Omit<WorkerCondi
 }
 
 async function sandboxFor(
-	{plan, root, sealed, scratch, environment, sandboxValues, staysOnHost = false, containers, taskImages}: OpenSource,
+	source: OpenSource,
 	requested: string,
 	isRequired: boolean,
 	presetNames: PresetName[],
 ): Promise<ChosenSandbox | InputError> {
+	const {plan, root, sealed, scratch, environment, sandboxValues, staysOnHost = false, containers, taskImages} = source;
+	// The cache has other tasks' workspaces, and datasets with their answers.
+	const withAnswers = [...(source.workspaceFolders ?? []), ...ownCache(environment)];
 	const {chooseSandbox} = await import('../../world/sandbox/choose.js');
 	try {
 		return await chooseSandbox({
 			requested,
 			isRequired,
 			policy: plan.settings.sandbox,
-			secrecy: {root, sealed, scratch},
+			secrecy: {root, sealed, scratch, withAnswers},
 			environment: {...environment, ...sandboxValues},
 			staysOnHost,
 			tasks: plan.tasks

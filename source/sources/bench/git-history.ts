@@ -43,9 +43,15 @@ export function readHistory(gitDir: string, ref?: string): History {
 }
 
 function commitNamed(gitDir: string, ref: string): string {
-	const [commit, type] = git(gitDir, ['cat-file', '--batch-check'], `${asBytes(ref)}^{commit}\n`).split(' ');
+	const lookUp = (name: string): string[] =>
+		git(gitDir, ['cat-file', '--batch-check'], `${asBytes(name)}^{commit}\n`).split(' ');
+	const [commit, type] = lookUp(ref);
 	if (type !== 'commit') {
-		throw new Error(`its repository has no commit "${ref}". If the clone is shallow or old, fetch that first`);
+		const isRemote = lookUp(`origin/${ref}`)[1] === 'commit';
+		const advice = isRemote
+			? `For the remote's branch, write "origin/${ref}"`
+			: 'If the clone is shallow or old, fetch that first';
+		throw new Error(`its repository has no commit "${ref}". ${advice}`);
 	}
 
 	return commit!;
@@ -85,6 +91,16 @@ export function checkOut(workTree: string): void {
 	git(path.join(workTree, '.git'), ['read-tree', '--reset', '-u', 'HEAD']);
 }
 
+/**
+Lets git know the files of a work tree in any copy of it, by their sizes and times. Otherwise `git apply --3way` takes
+them all for edited, and each trial's first `git status` reads them all.
+*/
+export function refreshIndex(workTree: string): void {
+	const gitDir = path.join(workTree, '.git');
+	fs.appendFileSync(path.join(gitDir, 'config'), '[core]\n\tcheckStat = minimal\n\ttrustCtime = false\n');
+	git(gitDir, ['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh']);
+}
+
 /** The submodules of a history's commit, each with the commit that it is held at. */
 export function submodulesOf({gitDir, head}: History): Array<{place: string; commit: string}> {
 	const listing = git(gitDir, ['ls-tree', '-r', '-z', '--full-tree', head]);
@@ -108,6 +124,10 @@ function git(gitDir: string, arguments_: string[], input = ''): string {
 		input: Buffer.from(input, 'latin1'),
 		maxBuffer: Number.POSITIVE_INFINITY,
 	});
+	if (status !== 0 && /lazy fetching disabled|promisor remote/.test(String(stderr))) {
+		throw new Error('it is a partial clone, which lacks the files of earlier commits. Clone it without --filter');
+	}
+
 	if (status !== 0) {
 		const reason = status === null ? messageOf(error ?? 'it was killed') : stderr.toString().trim().split('\n')[0];
 		throw new Error(`git cannot read its .git, so later commits cannot be kept from the agent (${reason})`);

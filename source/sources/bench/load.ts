@@ -43,6 +43,7 @@ export function loadBench(bench: ReadBench, overrides: Overrides, {scratch, orig
 		description.tasks.map(task => [task.id, {task, ...blaming(task, () => templates.locate(task.workspace))}]),
 	);
 	const sealed = new Set([...bench.sealed, ...[...located.values()].flatMap(({hiddenFolders}) => hiddenFolders)]);
+	const workspaceFolders = [...new Set([...located.values()].flatMap(({folder}) => folder ?? []))];
 	const whereabouts = new Map<string, {recipe: Recipe; hidden?: Hidden}>();
 
 	/** This reads the task's workspace, so it is done only for the tasks that have been chosen. */
@@ -86,7 +87,7 @@ export function loadBench(bench: ReadBench, overrides: Overrides, {scratch, orig
 		subjects: subjectsOf(overrides),
 		isReference: overrides.reference,
 		sealed: [...sealed],
-		templates: [...new Set([...located.values()].flatMap(({folder}) => folder ?? []))],
+		templates: workspaceFolders,
 		scratch,
 		variables: description.settings.sandbox.env,
 		hasher,
@@ -108,6 +109,7 @@ export function loadBench(bench: ReadBench, overrides: Overrides, {scratch, orig
 		sandboxValues: description.sandboxValues,
 		secretVariables: description.cells.map(({variables = {}}) => variables),
 		sealed: [...sealed],
+		workspaceFolders,
 		needsSandbox: true,
 		replayRules: {checksUnchanged: true, hashesMeasures: true, traitsOf: task => traits.of(piecesOf(task))},
 		async loadUpgrade() {

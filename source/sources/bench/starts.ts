@@ -9,6 +9,7 @@ import {InputError, messageOf} from '../../support/input-error.js';
 import {redactText} from '../../support/secrets.js';
 import {withProgress, type Report} from '../../world/sandbox/container/progress.js';
 import {hasNamespaces, sandboxForTask} from '../../world/sandbox/layout.js';
+import {openedContents} from '../../world/sandbox/surroundings.js';
 import type {SandboxSetup} from '../../world/sandbox/types.js';
 import {holdTemplate, worldsCache, type HeldTemplate, type TemplateFacts} from '../../world/workspace/cache.js';
 import {writeInside} from '../../world/workspace/confined.js';
@@ -26,6 +27,9 @@ const preparedAtOnce = 3;
 // These say how this machine reaches its registries.
 const networkVariable =
 	/^(?:(?:https?|all|no)_proxy|npm_config_registry|pip_(?:extra_)?index_url|uv_(?:default_index|index_url)|goproxy)$/i;
+
+// These differ each time that the same history is written.
+const gitStorage = /(?:^|\/)\.git\/(?:index$|logs\/|objects\/)/;
 
 class Unprepared extends InputError {}
 
@@ -57,13 +61,14 @@ export class Starts {
 			.filter(([task, {source, prepare}]) => !withoutImage.has(task) && (source ?? prepare) !== undefined)
 			.toReversed();
 		const cache = waiting.length > 0 ? writableCache(runtime) : '';
+		const opened = waiting.some(([, {prepare}]) => prepare !== undefined) ? hashOf(openedContents(runtime)) : '';
 		const problems: unknown[] = [];
 		await withProgress(async report => {
 			const work = async (): Promise<void> => {
 				for (let next = waiting.pop(); next && problems.length === 0; next = waiting.pop()) {
 					const [task, recipe] = next;
 					try {
-						await this.#makeOne({task, recipe, runtime, report, cache}, overlays);
+						await this.#makeOne({task, recipe, runtime, report, cache, opened}, overlays);
 					} catch (error) {
 						if (error instanceof Unprepared && !runtime.plan.study) {
 							this.#unprepared.set(task, error.message);
@@ -103,7 +108,7 @@ export class Starts {
 			return;
 		}
 
-		const key = prepare === undefined ? source!.key : preparedKey(recipe, sandbox);
+		const key = prepare === undefined ? source!.key : preparedKey(making, sandbox);
 		if (!this.#held.has(key)) {
 			this.#held.set(key, this.#hold(key, making, sandbox));
 		}
@@ -128,7 +133,7 @@ export class Starts {
 				}
 
 				copySource(recipe, draft);
-				return factsOf(readTree(draft), key);
+				return factsOf(copyableTree(draft, task), key);
 			},
 			() => {
 				if (recipe.prepare !== undefined) {
@@ -165,7 +170,8 @@ export class Starts {
 	}
 }
 
-type Making = {task: string; recipe: Recipe; runtime: Runtime; report: Report; cache: string};
+/** `opened` is the hash of what `prepare` can read through `sandbox.read`. */
+type Making = {task: string; recipe: Recipe; runtime: Runtime; report: Report; cache: string; opened: string};
 type OverlayChoice = 'auto' | 'always' | 'never';
 
 function overlayChoice({TRIALGRID_OVERLAY: typed = ''}: NodeJS.ProcessEnv): OverlayChoice {
@@ -190,9 +196,10 @@ function writableCache({environment, scratch}: Runtime): string {
 }
 
 /** What is installed depends on the programs that install it, so an image counts, or else this machine's kind. */
-function preparedKey({source, files, prepare}: Recipe, {kind, container, environment}: SandboxSetup): string {
+function preparedKey({recipe, opened}: Making, {kind, container, environment}: SandboxSetup): string {
+	const {source, files, prepare} = recipe;
 	const machine = container?.image.digest ?? [process.platform, process.arch, process.versions.modules];
-	return hashOf([source?.key, files, prepare, machine, hasNamespaces(kind), environment]);
+	return hashOf([source?.key, files, prepare, machine, hasNamespaces(kind), environment, opened]);
 }
 
 function copySource({source}: Recipe, copy: string): void {
@@ -202,6 +209,19 @@ function copySource({source}: Recipe, copy: string): void {
 	} catch (error) {
 		throw new InputError(`${source!.place.source} cannot be copied: ${messageOf(error).replace(/\.$/, '')}.`);
 	}
+}
+
+/** An overlay would show a file whose name is not UTF-8, and a copy would lack it. */
+function copyableTree(folder: string, task: string): Tree {
+	const tree = readTree(folder);
+	const [misnamed] = [...tree].find(([file, {kind}]) => kind === 'other' && file.includes('\uFFFD')) ?? [];
+	if (misnamed !== undefined) {
+		throw new Unprepared(
+			`The workspace of "${task}" cannot be copied: the name of ${misnamed} is not UTF-8. Remove it with "prepare".`,
+		);
+	}
+
+	return tree;
 }
 
 const factsOf = (tree: Tree, content: string): TemplateFacts => ({content, entries: tree.size, bytes: bytesIn(tree)});
@@ -233,9 +253,9 @@ async function prepareInto(draft: string, making: Making, sandbox: SandboxSetup)
 		}
 
 		// A copy has no hard links or odd folder modes, so an overlay of it and a copy of it are alike.
-		writeTree(readTree(workspace), draft);
+		writeTree(copyableTree(workspace, task), draft);
 		const tree = readTree(draft);
-		return factsOf(tree, exactHashOf(tree));
+		return factsOf(tree, exactHashOf(new Map([...tree].filter(([file]) => !gitStorage.test(file)))));
 	} finally {
 		removeTree(directory);
 	}

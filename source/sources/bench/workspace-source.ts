@@ -5,7 +5,7 @@ import {removeTree} from '../../support/disk.js';
 import {writeGenerated} from '../../support/generated-files.js';
 import {exactHashOf, hashOfTree} from '../../world/workspace/hash-files.js';
 import {digestOf, readTree, writeTree, type Entry, type Tree} from '../../world/workspace/tree.js';
-import {checkOut, readHistory, submodulesOf, writeHistory, type History} from './git-history.js';
+import {checkOut, readHistory, refreshIndex, submodulesOf, writeHistory, type History} from './git-history.js';
 
 /** `source` is as the bench names it, and `folder` is where that is. A fleet's worker has a copy that `isSent`. */
 export type SourcePlace = {root: string; source: string; folder: string; ref?: string; isSent?: boolean};
@@ -67,6 +67,8 @@ export class WorkspaceSource {
 			if (this.place.ref !== undefined) {
 				checkOut(path.join(copy, folder));
 			}
+
+			refreshIndex(path.join(copy, folder));
 		}
 	}
 

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type {SandboxPolicy} from '../../core/plan/plan.js';
+import {cacheRoot} from '../../support/cache-root.js';
+import {isFile} from '../../support/find-files.js';
 import {InputError} from '../../support/input-error.js';
 import {packageRoot} from '../../support/installation.js';
 import {ancestorsOf, isWithin} from '../../support/paths.js';
@@ -15,6 +17,8 @@ export type Secrecy = {
 	sealed: string[];
 	/** Where the run keeps its trials' worlds. */
 	scratch: string;
+	/** Other folders that may give a task away, as a later commit does. They are hidden as the bench's folder is. */
+	withAnswers?: string[];
 };
 
 // Enough for programs to find their own files. None of them holds a secret.
@@ -89,13 +93,12 @@ function mountsFor(policy: SandboxPolicy, secrecy: Secrecy, programs: string[]):
 	const opened = policy.read.map(entry => openedPath(entry, secrecy.root, isSealed));
 
 	// A bench's repository has the fixtures in its history, and trialgrid's own examples come with their answers.
-	const repository = ancestorsOf(secrecy.root).filter(
-		folder => folder !== '/' && fs.existsSync(path.join(folder, '.git')),
-	);
+	const places = [secrecy.root, ...(secrecy.withAnswers ?? [])];
+	const repositories = places.flatMap(folder => repositoriesAround(folder));
 	const hidden = [
-		secrecy.root,
+		...places,
 		...sealed,
-		...repository.flatMap(folder => [folder, path.join(folder, '.git')]),
+		...repositories.flatMap(folder => [folder, path.join(folder, '.git')]),
 		secrecy.scratch,
 		os.homedir(),
 		'/usr/src',
@@ -109,6 +112,28 @@ function mountsFor(policy: SandboxPolicy, secrecy: Secrecy, programs: string[]):
 		...readable.map((file): Mount => ({path: file, mode: 'read'})),
 		...hidden.filter(folder => !isSystemRoot(folder)).map((folder): Mount => ({path: folder, mode: 'hide'})),
 	]);
+}
+
+/** It is made now, since a folder that is not there yet cannot be hidden. An account may be unable to have one. */
+export function ownCache(environment: NodeJS.ProcessEnv): string[] {
+	try {
+		fs.mkdirSync(cacheRoot(environment), {recursive: true});
+		return real(cacheRoot(environment));
+	} catch {
+		return [];
+	}
+}
+
+/** A linked work tree has only a file for its `.git`, which says where the history is. */
+function repositoriesAround(inner: string): string[] {
+	const isRepository = (folder: string): boolean => folder !== '/' && fs.existsSync(path.join(folder, '.git'));
+	const around = ancestorsOf(inner).filter(folder => isRepository(folder));
+	const linked = around
+		.filter(folder => isFile(path.join(folder, '.git')))
+		.map(folder =>
+			path.resolve(folder, fs.readFileSync(path.join(folder, '.git'), 'utf8').replace('gitdir:', '').trim()),
+		);
+	return [...around, ...linked.flatMap(history => ancestorsOf(history).filter(folder => isRepository(folder)))];
 }
 
 /** Some system accounts have one of these for a home. */

@@ -96,7 +96,7 @@ export const storedBytesOf = (entry: Entry | undefined): number =>
 export const storedBytesIn = (tree: Tree): number =>
 	[...tree.values()].reduce((total, entry) => total + storedBytesOf(entry), 0);
 
-/** A copy keeps a file's time to within a millisecond, and gives a link a new one. */
+/** A copy keeps a file's time to within a millisecond. A link's time is not compared. */
 export function isUntouched(original: Entry | undefined, copy: Entry | undefined): boolean {
 	if (!original || !copy) {
 		return original === copy;
@@ -106,7 +106,7 @@ export function isUntouched(original: Entry | undefined, copy: Entry | undefined
 	return original.kind === copy.kind && original.size === copy.size && hasSameTime;
 }
 
-/** Symlinks are copied as they read, so that a relative one stays inside the copy. Times are kept, for `make`. */
+/** Symlinks are copied as they read, so that a relative one stays inside the copy. Times are kept, for make and git. */
 export function writeTree(tree: Tree, destination: string): void {
 	const made = new Set<string>();
 	fs.mkdirSync(destination, {recursive: true});
@@ -126,6 +126,7 @@ export function writeTree(tree: Tree, destination: string): void {
 
 		if (kind === 'symlink') {
 			fs.symlinkSync(fs.readlinkSync(file, 'buffer'), target);
+			fs.lutimesSync(target, modifiedMs / 1000, modifiedMs / 1000);
 		} else if (kind === 'file') {
 			if (storedBytes === undefined) {
 				fs.copyFileSync(file, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);

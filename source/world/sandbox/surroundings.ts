@@ -1,26 +1,37 @@
 import os from 'node:os';
 import path from 'node:path';
 import {hashOf} from '../../core/plan/hash.js';
+import type {Plan} from '../../core/plan/plan.js';
 import {isWithin} from '../../support/paths.js';
 import {withoutSecretValues} from '../../support/secrets.js';
-import {real} from '../../world/sandbox/system-view.js';
-import {digestOf, entryAt, namesIn} from '../../world/workspace/tree.js';
-import type {OpenSource} from './open-source.js';
+import {digestOf, entryAt, namesIn} from '../workspace/tree.js';
+import {ownCache} from './describe-setup.js';
+import {real} from './system-view.js';
+
+type Bench = {plan: Plan; root: string; sealed: string[]; environment: NodeJS.ProcessEnv};
 
 // An opened folder may be a whole toolchain. Past the bytes a file counts by its size, and past the entries not at all.
 const mostRead = {entries: 5000, bytes: 32 * 1024 * 1024};
 
 /** A hash of what the sandbox lets an agent see besides its workspace. A secret counts only by its name. */
-export function surroundingsOf({plan, root, sealed, environment, sandboxValues}: OpenSource): string {
+export function surroundingsOf(bench: Bench & {sandboxValues: Record<string, string>}): string {
+	const {plan, environment, sandboxValues} = bench;
 	const policy = plan.settings.sandbox;
 	const values = Object.fromEntries(policy.env.map(name => [name, sandboxValues[name] ?? environment[name] ?? '']));
 	const shown = withoutSecretValues(values);
 	const plain = Object.entries(values).filter(([name, value]) => value !== '' && shown[name] === value);
-	const opened = policy.read.flatMap(place => real(path.resolve(root, place.replace(/^~(?=\/|$)/, os.homedir()))));
-	return hashOf([policy, plain, opened.map(place => contentsOf(place, sealed))]);
+	return hashOf([policy, plain, openedContents(bench)]);
 }
 
-function contentsOf(top: string, sealed: string[]): unknown[] {
+/** What is in the files and folders of `sandbox.read`, as data to be hashed. */
+export function openedContents({plan, root, sealed, environment}: Bench): unknown[] {
+	const cache = ownCache(environment);
+	return plan.settings.sandbox.read
+		.flatMap(place => real(path.resolve(root, place.replace(/^~(?=\/|$)/, os.homedir()))))
+		.map(place => contentsOf(place, [...sealed, ...cache.filter(folder => !isWithin(place, folder))]));
+}
+
+function contentsOf(top: string, unseen: string[]): unknown[] {
 	const contents: unknown[] = [];
 	let bytes = 0;
 	// The loop also visits the paths that it appends.
@@ -36,7 +47,7 @@ function contentsOf(top: string, sealed: string[]): unknown[] {
 				.slice(0, mostRead.entries - files.length)
 				.filter(name => name !== '.bench' && name !== '__pycache__')
 				.map(name => path.join(file, name))
-				.filter(child => !sealed.some(hidden => isWithin(child, hidden))),
+				.filter(child => !unseen.some(hidden => isWithin(child, hidden))),
 		);
 	}
 
