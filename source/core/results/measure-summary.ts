@@ -11,6 +11,7 @@ import {
 	passRates,
 	quantile,
 	rateInterval,
+	unlessPoint,
 	type Interval,
 	type Sample,
 } from './statistics.js';
@@ -173,13 +174,13 @@ function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary,
 
 function distribution(sample: Sample, range: Interval | undefined): Partial<MeasureSummary> {
 	const sorted = new Float64Array(sample.flat()).toSorted();
-	let interval = numberInterval(sample);
+	let interval = unlessPoint(numberInterval(sample));
 	if (interval && range) {
 		interval = [clamp(interval[0], ...range), clamp(interval[1], ...range)];
 	}
 
 	return {
-		interval: interval ?? null,
+		interval,
 		median: quantile(sorted, 0.5),
 		p95: quantile(sorted, 0.95),
 		min: sorted[0],

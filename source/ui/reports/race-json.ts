@@ -2,6 +2,7 @@ import {looksOf, nextLook, zOfCell} from '../../core/race/looks.js';
 import {savingsOf} from '../../core/race/savings.js';
 import {racingCells} from '../../core/race/standings.js';
 import type {RunState} from '../../core/results/state.js';
+import {unlessPoint} from '../../core/results/statistics.js';
 
 export function raceJson(state: RunState) {
 	const {plan, race, cells} = state;
@@ -31,7 +32,7 @@ export function raceJson(state: RunState) {
 				trials,
 				z,
 				lead,
-				interval,
+				interval: unlessPoint(interval),
 			})),
 		saved: savingsOf(state),
 	};
