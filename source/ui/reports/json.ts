@@ -16,6 +16,7 @@ import {raceJson} from './race-json.js';
 import {replayJson} from './replay-json.js';
 import {hiddenFields, withoutTestOutput} from './verdict/hidden.js';
 import {studyJson} from './verdict/json.js';
+import {whyUnscored} from './wording.js';
 
 export type ResultJson = ReturnType<typeof resultJson>;
 
@@ -97,6 +98,7 @@ function categoriesJson(state: RunState, cell: number) {
 export function trialJson(state: RunState, slot: Slot) {
 	const trial = trialAt(state, slot);
 	const id = trialId(slot);
+	const why = trial && whyUnscored(state.plan, trial.latest);
 	const isHiding = hiddenFields(state.plan).length > 0;
 	const shown = (attempt: Try | undefined): Try | undefined =>
 		isHiding && attempt?.tests ? {...attempt, tests: withoutTestOutput(attempt.tests)} : attempt;
@@ -106,6 +108,7 @@ export function trialJson(state: RunState, slot: Slot) {
 		task: state.plan.tasks[slot.task]!.id,
 		attempt: slot.attempt,
 		...tryJson(shown(trial?.latest), `trials/${id}/try-${(trial?.earlier.length ?? 0) + 1}`),
+		...(why !== undefined && {whyUnscored: why}),
 		...(!isNeeded(state, slot) && {status: 'not-needed' as const}),
 		earlierTries:
 			trial?.earlier.map((earlier, index) => tryJson(shown(earlier), `trials/${id}/try-${index + 1}`)) ?? [],

@@ -83,6 +83,15 @@ export function observationsText({observations}: Try): string {
 		.join(' ');
 }
 
+/** Why a try that ended with no fault has no score. A fault says why by itself. */
+export function whyUnscored({measures: [score]}: Plan, attempt: Try): string | undefined {
+	if (!score || attempt.status !== 'completed' || attempt.observations[score.name] !== undefined) {
+		return undefined;
+	}
+
+	return attempt.whyUnscored ?? `ended without observing "${score.name}".`;
+}
+
 /** One line on how a try ended: its fault, or what it observed and the first things that would explain that. */
 export function outcomeText(latest: Try): string {
 	const {fault, stopReason = 'done', tests} = latest;

@@ -8,6 +8,7 @@ import {SaxesParser} from 'saxes';
 import {resultCsv} from '../../../source/ui/reports/formats/csv.js';
 import {resultJunit} from '../../../source/ui/reports/formats/junit.js';
 import {resultMarkdown} from '../../../source/ui/reports/formats/markdown.js';
+import {resultJson} from '../../../source/ui/reports/json.js';
 import {safeLine} from '../../../source/support/safe-text.js';
 import {seeded} from '../../helpers/any-run.js';
 import {cli, makeBench, temporaryFolder} from '../../helpers/bench.js';
@@ -174,6 +175,29 @@ test('Markdown has the same structure whatever the text', t => {
 			t.deepEqual(tagsOf(text), plain);
 		}),
 		seeded,
+	);
+});
+
+test('JSON and JUnit say why each trial is unscored', t => {
+	const events = eventsOf({a: [[{}, {}, 'unfit', 1]]});
+	events[4].notes = {whyUnscored: 'it needs a judge.'};
+	const state = replayed(events);
+	t.deepEqual(
+		resultJson(state).trials.map(({whyUnscored, fault}) => [whyUnscored, fault?.message]),
+		[
+			['it needs a judge.', undefined],
+			['ended without observing "resolved".', undefined],
+			[undefined, 'It went wrong.'],
+			[undefined, undefined],
+		],
+	);
+	t.deepEqual(
+		elementsOf(resultJunit(state)).flatMap(({type, message}) => (message ? [[type, message]] : [])),
+		[
+			['unobserved', 'Unscored: it needs a judge.'],
+			['unobserved', 'Unscored: ended without observing "resolved".'],
+			['unfit', 'It went wrong.'],
+		],
 	);
 });
 

@@ -9,7 +9,7 @@ import {sum} from '../../../support/numbers.js';
 import {safeLine, safeText} from '../../../support/safe-text.js';
 import {scoreText} from '../score-text.js';
 import {gateText} from '../sections/gates.js';
-import {benchText, observationsText} from '../wording.js';
+import {benchText, observationsText, whyUnscored} from '../wording.js';
 import {plainText} from '../text.js';
 
 type Problem = {$message: string; $type?: string; '#text'?: string};
@@ -132,14 +132,12 @@ function caseOf(state: RunState, slot: Slot): Case {
 		};
 	}
 
-	const value = score && latest.observations[score.name];
-	if (score && value === undefined) {
-		return {
-			...named,
-			error: {$message: `The score "${score.name}" was never observed.`, $type: 'unobserved', '#text': trial},
-		};
+	const why = whyUnscored(state.plan, latest);
+	if (why !== undefined) {
+		return {...named, error: {$message: `Unscored: ${why}`, $type: 'unobserved', '#text': trial}};
 	}
 
+	const value = score && latest.observations[score.name];
 	return {
 		...named,
 		failure: passes(score, value) === false ? {$message: `${score!.name}=${value}`, $type: 'score'} : undefined,

@@ -12,7 +12,7 @@ import {formatCount, formatUsd, plural} from '../../../support/format.js';
 import {sum} from '../../../support/numbers.js';
 import {safeLine} from '../../../support/safe-text.js';
 import {badges} from '../glyphs.js';
-import {cellColumn, costText, missingText} from '../wording.js';
+import {cellColumn, costText, missingText, whyUnscored} from '../wording.js';
 import {heading, table, type Section, type Share} from '../blocks.js';
 import {faint, warning, type Text} from '../text.js';
 
@@ -101,19 +101,13 @@ type Unscored = {badge: string; cell: string; count: number; why: string; trials
 
 /** Why each trial is missing, with those of a cell that went the same way together. */
 function unscoredGroups(state: RunState): Unscored[] {
-	const [score] = state.plan.measures;
 	return state.plan.cells.flatMap(({id}, cell) => {
 		const groups = new Map<string, Unscored>();
-		for (const {
-			id: trial,
-			latest: {fault, status, observations, whyUnscored},
-		} of trialsOf(state, cell)) {
-			if (fault ?? (score && status === 'completed' && observations[score.name] === undefined)) {
-				const why = safeLine(
-					fault
-						? `${fault.kind}: ${fault.message.slice(0, 600)}`
-						: (whyUnscored ?? `ended without observing "${score!.name}".`),
-				);
+		for (const {id: trial, latest} of trialsOf(state, cell)) {
+			const {fault} = latest;
+			const reason = fault ? `${fault.kind}: ${fault.message.slice(0, 600)}` : whyUnscored(state.plan, latest);
+			if (reason !== undefined) {
+				const why = safeLine(reason);
 				const group = groups.get(why) ?? {
 					badge: fault ? badges[fault.kind] : '?',
 					cell: safeLine(id),
