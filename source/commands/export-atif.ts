@@ -3,25 +3,22 @@ import path from 'node:path';
 import process from 'node:process';
 import {limits} from '../core/plan/limits.js';
 import {trialAt, trialsOf, type RunState, type Trial} from '../core/results/state.js';
-import type {StoredImage} from '../core/transcript.js';
 import {StoredRun} from '../store/runs/open-run.js';
 import {TryFiles} from '../store/runs/try-files.js';
 import {spelled} from '../support/format.js';
 import {InputError} from '../support/input-error.js';
 import {mapStrings} from '../support/plain-data.js';
 import {safeJson, safeLine} from '../support/safe-text.js';
-import type {Secrets} from '../support/secrets.js';
 import {atifOf} from '../ui/reports/formats/atif.js';
-import {redacted, review, withoutSecretFields, withoutSecrets} from '../support/review.js';
+import {redacted} from '../support/review.js';
 import {hiddenFields} from '../ui/reports/verdict/hidden.js';
 import {chooseRun} from './choose-run.js';
 import {isAtifName} from './destinations.js';
-import {knownSecrets, printFindings, type PlacedFinding} from './findings.js';
+import {ExportReview} from './export-review.js';
 import type {Flags} from './flags.js';
 import {slotNamed} from './names.js';
 import {printProblem, printToStderr} from './output.js';
 import {readCount} from './overrides.js';
-import {placeHider} from './private-places.js';
 import {checkReportFile, writeReports} from './report-files.js';
 
 type Chosen = {trial: Trial; tryNumber: number};
@@ -44,13 +41,14 @@ export function exportAtif(runName: string | undefined, flags: Flags): void {
 		checkForOtherTrials(folder, files);
 	}
 
-	const exporter = new Exporter(run);
+	const review = new ExportReview([run.directory], [run.state]);
+	const exporter = new Exporter(run, review);
 	for (const one of chosen) {
 		exporter.write(one, fileOf(one));
 	}
 
-	printFindings(exporter.findings);
-	if (exporter.findings.some(({isSecret}) => isSecret)) {
+	review.printFindings();
+	if (review.hasSecret) {
 		printToStderr(`Each secret was replaced with ${redacted}.`);
 	}
 
@@ -123,75 +121,43 @@ function checkForOtherTrials(folder: string, files: string[]): void {
 }
 
 class Exporter {
-	readonly findings: PlacedFinding[] = [];
-	readonly #known: Secrets;
-	readonly #hidePlaces: (text: string) => string;
 	readonly #copiedImages = new Set<string>();
 
-	constructor(private readonly run: StoredRun) {
-		this.#known = knownSecrets(run.directory);
-		this.#hidePlaces = placeHider([run.directory], [run.state]);
-	}
+	constructor(
+		private readonly run: StoredRun,
+		private readonly review: ExportReview,
+	) {}
 
-	/** Without a file, it is printed. */
+	/** Images are copied beside the file. Without a file it is printed, and points into the run's folder for them. */
 	write(chosen: Chosen, file: string | undefined): void {
 		const {directory, state} = this.run;
 		const files = new TryFiles(directory, chosen.trial.id, chosen.tryNumber);
-		// The paths of images are added after this, and stay as they are.
-		const entries = mapStrings([...files.entries()], this.#hidePlaces);
-		const document = atifOf(state, chosen, entries, image => this.#placeImage(image, files, file));
-		document.extra = mapStrings(document.extra, this.#hidePlaces);
-		const findings = [...review(document, this.#known)];
-		const distinct = new Map(findings.map(finding => [`${finding.field} ${finding.kind}`, finding]));
-		this.findings.push(...[...distinct.values()].map(finding => ({...finding, place: chosen.trial.id})));
-		const hasSecret = findings.some(({isSecret}) => isSecret);
-		const text = `${safeJson(hasSecret ? this.#masked(document, '') : document)}\n`;
+		const images = new Map<string, string>();
+		const whole = atifOf(state, chosen, files.entries(), image => {
+			const stored = files.locate(path.resolve(directory, image.file));
+			const stats = stored === undefined ? undefined : fs.statSync(stored);
+			if (stored === undefined || !stats?.isFile() || stats.size > limits.imageBytes) {
+				return undefined;
+			}
+
+			const name = `images/${path.basename(stored)}`;
+			images.set(name, stored);
+			return name;
+		});
+		const document = this.review.clean(whole, chosen.trial.id);
 		if (file === undefined) {
-			process.stdout.write(text);
-		} else {
-			writeReports([[file, text]]);
-		}
-	}
-
-	/** A transcript has no field that could be left out, so each secret is taken out where it stands. */
-	#masked(data: unknown, field: string): unknown {
-		if (typeof data === 'string') {
-			const text = withoutSecrets(withoutSecretFields(data), this.#known);
-			return [...review(text, this.#known, field)].some(({isSecret}) => isSecret) ? redacted : text;
+			process.stdout.write(`${safeJson(mapStrings(document, text => images.get(text) ?? text))}\n`);
+			return;
 		}
 
-		if (Array.isArray(data)) {
-			return data.map(item => this.#masked(item, field));
+		for (const [name, stored] of images) {
+			const copy = path.join(path.dirname(file), name);
+			if (!this.#copiedImages.has(copy)) {
+				this.#copiedImages.add(copy);
+				writeReports([[copy, () => [fs.readFileSync(stored)]]]);
+			}
 		}
 
-		if (typeof data !== 'object' || data === null) {
-			return data;
-		}
-
-		return Object.fromEntries(
-			Object.entries(data).map(([key, value]) => [withoutSecrets(key, this.#known), this.#masked(value, key)]),
-		);
-	}
-
-	/** An image is copied beside its trajectory's file. A printed trajectory points into the run's folder. */
-	#placeImage(image: StoredImage, files: TryFiles, file: string | undefined): string | undefined {
-		const stored = files.locate(path.resolve(this.run.directory, image.file));
-		const stats = stored === undefined ? undefined : fs.statSync(stored);
-		if (stored === undefined || !stats?.isFile() || stats.size > limits.imageBytes) {
-			return undefined;
-		}
-
-		if (file === undefined) {
-			return stored;
-		}
-
-		const name = `images/${path.basename(stored)}`;
-		const copy = path.join(path.dirname(file), name);
-		if (!this.#copiedImages.has(copy)) {
-			this.#copiedImages.add(copy);
-			writeReports([[copy, () => [fs.readFileSync(stored)]]]);
-		}
-
-		return name;
+		writeReports([[file, `${safeJson(document)}\n`]]);
 	}
 }

@@ -1,20 +1,23 @@
 import os from 'node:os';
 import path from 'node:path';
 import type {RunState} from '../core/results/state.js';
-import {benchRootOfRun} from '../store/journal/layout.js';
 
 type Replacement = [place: string, shown: string];
 
 /** Hides where runs were made: their benches' folders, this user's home, and the hosts that served their models. */
-export function placeHider(runDirectories: string[], states: RunState[]): (text: string) => string {
-	const roots = new Set(runDirectories.map(directory => benchRootOfRun(directory)));
-	const folders: Replacement[] = [...[...roots].map((root): Replacement => [root, '.']), [os.homedir(), '~']];
+export function placeHider(roots: string[], states: RunState[]): (text: string) => string {
+	const folders: Replacement[] = [...roots.map((root): Replacement => [root, '.']), [os.homedir(), '~']];
 	const hosts = new Set(states.flatMap(state => addressesOf(state)).flatMap(address => namesOfHost(address)));
 	const replacements = [
 		// A folder at the top of the disk, such as /root or /app, is no one's private name.
 		...folders.filter(([folder]) => folder.split(path.sep).length > 2),
 		...[...hosts].map((host): Replacement => [host, '[host]']),
-	].toSorted((a, b) => b[0].length - a[0].length);
+	]
+		// Markdown escapes an underscore.
+		.flatMap(([place, shown]) =>
+			[...new Set([place, place.replaceAll('_', String.raw`\_`)])].map((spelling): Replacement => [spelling, shown]),
+		)
+		.toSorted((a, b) => b[0].length - a[0].length);
 	return text => {
 		for (const [place, shown] of replacements) {
 			text = text.replaceAll(place, (found: string, at: number, whole: string) =>

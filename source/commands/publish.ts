@@ -1,5 +1,4 @@
 import path from 'node:path';
-import {stripVTControlCharacters} from 'node:util';
 import {withoutTestOutput} from '../ui/reports/verdict/hidden.js';
 import {trialRecords} from '../ui/reports/verdict/records.js';
 import type {RunFeed} from '../core/results/feed.js';
@@ -8,9 +7,9 @@ import {notesIn} from '../store/runs/open-run.js';
 import {replaceField} from '../sources/study/fields.js';
 import {InputError} from '../support/input-error.js';
 import {safeJson} from '../support/safe-text.js';
-import {redacted, review} from '../support/review.js';
+import {redacted} from '../support/review.js';
 import {studyFiles, writeFiles, type Destinations, type Format} from './destinations.js';
-import {knownSecrets, printFindings} from './findings.js';
+import {ExportReview} from './export-review.js';
 import type {Report} from './report-files.js';
 
 type Render = (format: Format, width: number) => Promise<Report>;
@@ -41,37 +40,38 @@ export async function publish(
 	}
 
 	const {reports, records: recordFiles} = studyFiles(destinations);
-	const known = knownSecrets(directory);
-	const findings = records.flatMap(record =>
-		[...review(record, known)].map(finding => ({...finding, place: record.id})),
-	);
+	const review = new ExportReview([directory], [state]);
+	const lines = records.map(record => `${safeJson(review.clean(record, record.id), '')}\n`).join('');
 	// The reports also hold the protocol, the names of things, and the faults of earlier tries.
-	// A page is reviewed as it is made.
-	const texts = reports.filter(({format}) => format !== 'html');
-	for (const {file, format} of findings.some(({isSecret}) => isSecret) ? [] : texts) {
-		const report = await render(format, Number.POSITIVE_INFINITY);
-		const text = typeof report === 'string' ? stripVTControlCharacters(report) : '';
-		findings.push(
-			...[...review(text, known)]
-				.filter(({kind}) => !findings.some(found => found.kind === kind))
-				.map(finding => ({...finding, field: 'its text', place: path.basename(file)})),
-		);
+	const texts = new Map<Format, string>();
+	for (const {file, format} of review.hasSecret ? [] : reports) {
+		// A page is reviewed as it is made.
+		const report = format === 'html' ? undefined : await render(format, Number.POSITIVE_INFINITY);
+		if (typeof report === 'string') {
+			texts.set(format, cleanReport(report, format, path.basename(file), review));
+		}
 	}
 
-	printFindings(findings);
-	if (findings.some(({isSecret}) => isSecret)) {
+	review.printFindings();
+	if (review.hasSecret) {
 		throw new InputError(
 			'Nothing was written, because a secret remains. ' +
 				'Leave its field out with "trialgrid result --output … --redact <field>"; a fault\'s text is fault.message.',
 		);
 	}
 
-	const lines = records.map(record => `${safeJson(record, '')}\n`).join('');
 	await writeFiles(
 		{files: reports},
-		render,
+		async (format, width) => texts.get(format) ?? render(format, width),
 		recordFiles.map(file => [file, lines]),
 	);
+}
+
+/** JSON is reviewed as data, since its escapes could hide a secret. */
+function cleanReport(report: string, format: Format, name: string, review: ExportReview): string {
+	return format === 'json'
+		? `${safeJson(review.clean<unknown>(JSON.parse(report), name))}\n`
+		: review.clean(report, name, 'its text');
 }
 
 /** In this copy of the state, from which the reports are drawn. The journal stays as it is. */

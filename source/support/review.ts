@@ -1,9 +1,12 @@
-import {objectOf} from './plain-data.js';
-import {redactText, type Secrets} from './secrets.js';
+import {safeText} from './safe-text.js';
+import {redactText, secretIn, type Secrets} from './secrets.js';
 
 export const redacted = '[redacted]';
 
 export type Finding = {kind: string; isSecret: boolean; field: string; hint?: string};
+
+/** `known` are the secrets of this environment. */
+export type Reviewer = {known: Secrets; hidePlaces: (text: string) => string; report: (finding: Finding) => void};
 
 // A group named `lead` is no part of the secret. In JSON, a word may begin straight after an escaped line break.
 const secretPatterns: Record<string, RegExp> = {
@@ -27,64 +30,97 @@ const personalPatterns: Record<string, RegExp> = {
 	'a home folder': /\/(?:home|Users)\/[\w.-]{1,64}/,
 };
 
-const secretField =
-	/(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|private[_-]?key|credential|authorization|cookie)s?$/i;
+const secretName =
+	'(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|private[_-]?key|credential|authorization|cookie)s?';
+const secretField = new RegExp(`${secretName}$`, 'i');
 const alreadyHidden = /^(?:sha256:[\da-f]{64}|\[redacted[^\]]*])$/;
 
-/** Finds what in plain data looks like a secret or a personal detail. `known` are the secrets of this environment. */
-export function* review(data: unknown, known: Secrets, field = ''): Generator<Finding> {
-	if (typeof data === 'string') {
-		yield* reviewText(data, known, field);
-	} else if (Array.isArray(data)) {
-		for (const item of data) {
-			yield* review(item, known, field);
-		}
-	} else {
-		for (const [key, value] of Object.entries(objectOf(data))) {
-			const inKey = [...reviewText(key, known, '')].map(finding => ({...finding, field}));
-			// A key that is itself a finding must not be shown as part of a path.
-			yield* inKey.length > 0
-				? [...inKey, ...[...review(value, known)].map(finding => ({...finding, field}))]
-				: review(value, known, field ? `${field}.${key}` : key);
-		}
-	}
-}
+const jsonString = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/g;
+// This is such a field in JSON that stands in a text. Its value is a string, or a list of them.
+const secretJsonField = new RegExp(
+	String.raw`(${secretName})("\s*:\s*)(${jsonString.source}|\[(?:\s*${jsonString.source},?)+)`,
+	'gi',
+);
 
 const privateKeys = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,40}-----|$)/g;
 // A pattern stops once it is sure, and the secret goes on to the end of its word.
 const wholeSecrets = Object.values(secretPatterns).map(
 	({source, flags}) => new RegExp(String.raw`${source}[^\s"']*`, `${flags}g`),
 );
-const jsonFields = /"([\w-]{1,64})": ?"([^"\n]{8,})"/g;
 
-/** Takes out what the review finds, for text that has no field to leave out. If a secret remains, all of it goes. */
-export function withoutSecrets(text: string, known: Secrets): string {
-	let rest = redactText(text, known).replaceAll(privateKeys, redacted);
+// Nothing that the review looks for is shorter.
+const shortestFinding = 4;
+
+/**
+A copy of plain data that is fit to publish: no string or key of it has a private place, or what looks like a secret.
+Each secret is reported, and so is each personal detail, which stays. `field` says where the data is from.
+*/
+export function review<Data>(data: Data, reviewer: Reviewer, field = ''): Data {
+	function reviewValue(value: unknown, path: string, key: string): unknown {
+		if (typeof value !== 'object' || value === null) {
+			return typeof value === 'string' ? reviewText(value, reviewer, path, key) : value;
+		}
+
+		if (Array.isArray(value)) {
+			return value.map(item => reviewValue(item, path, key));
+		}
+
+		const entries = Object.entries(value).map(([name, item]) => {
+			const shown = reviewText(name, reviewer, path, '');
+			// A key that is itself a finding must not be shown as part of a path.
+			const isPrivate = shown !== name || matchesIn(name, personalPatterns).length > 0;
+			return [shown, reviewValue(item, isPrivate ? path : [path, name].filter(Boolean).join('.'), name)];
+		});
+		return Object.fromEntries(entries);
+	}
+
+	// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- Only its strings have changed.
+	return reviewValue(data, field, '') as Data;
+}
+
+function reviewText(given: string, {known, hidePlaces, report}: Reviewer, field: string, key: string): string {
+	if (given.length < shortestFinding) {
+		return given;
+	}
+
+	function cleaned(text: string): string {
+		const secret = firstSecret(text, known, key);
+		if (!secret) {
+			return hidePlaces(text);
+		}
+
+		// Nothing of a secret is shown, except for an API key's public prefix.
+		const hint = secret.kind === 'an API key' ? hintOf(secret) : undefined;
+		report({kind: secret.kind, isSecret: true, field, hint});
+		return hidePlaces(withoutSecrets(text, known, key));
+	}
+
+	// A control character can split a secret or mark its start, so a text is read both with them and without.
+	const withControls = cleaned(given);
+	const plain = withControls.replaceAll(/[^\t]+/g, part => safeText(part));
+	const cleanedPlain = plain === withControls ? plain : cleaned(plain);
+	for (const match of matchesIn(cleanedPlain, personalPatterns)) {
+		report({kind: match.kind, isSecret: false, field, hint: hintOf(match)});
+	}
+
+	return cleanedPlain === plain ? withControls : cleanedPlain;
+}
+
+/** If a secret remains, all of the text goes. */
+function withoutSecrets(text: string, known: Secrets, key: string): string {
+	let rest = withoutSecretFields(redactText(text, known)).replaceAll(privateKeys, redacted);
 	for (const pattern of wholeSecrets) {
 		rest = rest.replaceAll(pattern, pattern.source.includes('?<lead>') ? `$<lead>${redacted}` : redacted);
 	}
 
-	return firstSecret(rest, known, '') ? redacted : rest;
+	return firstSecret(rest, known, key) ? redacted : rest;
 }
 
-/** The same for JSON that stands in a text, whose secrets are known by their fields' names. */
-export function withoutSecretFields(text: string): string {
-	return text.replaceAll(jsonFields, (pair: string, field: string, value: string) =>
-		isSecretByField(value, field) ? `"${field}": "${redacted}"` : pair,
-	);
-}
-
-function* reviewText(text: string, known: Secrets, field: string): Generator<Finding> {
-	const secret = firstSecret(text, known, field);
-	if (secret) {
-		// Nothing of a secret is shown, except for an API key's public prefix.
-		const hint = secret.kind === 'an API key' ? hintOf(secret) : undefined;
-		yield {kind: secret.kind, isSecret: true, field, hint};
-	}
-
-	for (const match of matchesIn(text, personalPatterns)) {
-		yield {kind: match.kind, isSecret: false, field, hint: hintOf(match)};
-	}
+function withoutSecretFields(text: string): string {
+	return text.replaceAll(secretJsonField, (_, key: string, colon: string, values: string) => {
+		const hide = (quoted: string): string => (isSecretByField(quoted.slice(1, -1), key) ? `"${redacted}"` : quoted);
+		return key + colon + values.replaceAll(jsonString, quoted => hide(quoted));
+	});
 }
 
 type Match = {kind: string; text: string};
@@ -103,10 +139,10 @@ function matchesIn(text: string, patterns: Record<string, RegExp>): Match[] {
 	return matches;
 }
 
-function firstSecret(text: string, known: Secrets, field: string): Match | undefined {
-	const held = known.find(({value}) => text.includes(value));
-	if (held) {
-		return {kind: `the value of ${held.name}`, text: held.value};
+function firstSecret(text: string, known: Secrets, key: string): Match | undefined {
+	const name = secretIn(text, known);
+	if (name !== undefined) {
+		return {kind: `the value of ${name}`, text};
 	}
 
 	const [match] = matchesIn(text, secretPatterns);
@@ -114,14 +150,15 @@ function firstSecret(text: string, known: Secrets, field: string): Match | undef
 		return match;
 	}
 
-	return isSecretByField(text, field) ? {kind: "a secret, by its field's name", text} : undefined;
+	const isNamed = isSecretByField(text, key) || withoutSecretFields(text) !== text;
+	return isNamed ? {kind: "a secret, by its field's name", text} : undefined;
 }
 
-function isSecretByField(text: string, field: string): boolean {
-	if (!secretField.test(field) || text.length < 8 || alreadyHidden.test(text)) {
+function isSecretByField(text: string, key: string): boolean {
+	if (!secretField.test(key) || text.length < 8 || alreadyHidden.test(text)) {
 		return false;
 	}
 
 	// Plain words in such a field, as "not allowed", are a result and no secret, unless they are a password.
-	return /pass(?:word|wd|phrase)s?$/i.test(field) || !/^[a-z ]+$/.test(text);
+	return /pass(?:word|wd|phrase)s?$/i.test(key) || !/^[a-z ]+$/.test(text);
 }

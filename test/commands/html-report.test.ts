@@ -165,19 +165,69 @@ test("neither a page nor a trajectory names a server, a worker's machine or the 
 	}
 });
 
+function studyEvents(outcomes, options = {}) {
+	const events = eventsOf({a: outcomes}, options);
+	const {study} = openRun(path.join(projectRoot, 'fixtures/runs/format-1/study/run')).plan;
+	const protocol = {...study.protocol, metric: 'resolved', acceptance: [], stopRules: [], evidence: undefined};
+	events[0].plan.study = {...study, phase: 'pilot', protocol};
+	return events;
+}
+
+test('a page, a trajectory and a study all find a secret, however it is written', async t => {
+	const cwd = temporaryFolder(t);
+	const own = 'q8Zt3vLw0Xk5Jr7Hn2Bd9Fs4';
+	const texts = [
+		Buffer.from(own).toString('base64'),
+		`sk-HIDDEN\u001B[0m${'a1'.repeat(8)}`,
+		`progress\rsk-HIDDEN${'a1'.repeat(8)}`,
+		'{"password": "HIDDEN horse"}',
+		String.raw`{"db password": "a\"HIDDEN"}`,
+		'{"cookies": ["a", "HIDDEN-one"]}',
+	];
+	const events = studyEvents(texts.map(() => ['boot']));
+	for (const [index, {fault}] of events.filter(({type}) => type === 'trial-ended').entries()) {
+		fault.message = texts[index];
+	}
+
+	storeRun(cwd, events);
+	const result = async (...words: string[]) => cli(['result', ...words], {cwd, env: {SOME_API_KEY: own}});
+	const [page, , study] = await Promise.all([
+		result('--format', 'html'),
+		result('--format', 'atif', '--output', 'atif/'),
+		result('--output', 'study/'),
+	]);
+	const trajectories = texts.map((_, task) => fs.readFileSync(`${cwd}/atif/c1t${task + 1}a1.atif.json`, 'utf8'));
+	for (const all of [page.stdout + JSON.stringify(triesIn(page.stdout)), ...trajectories]) {
+		t.true(all.includes('[redacted'));
+		t.false(all.includes('HIDDEN') || all.includes(texts[0]));
+	}
+
+	t.is(study.exitCode, 2);
+	t.regex(study.stderr, /fault\.message: the value of SOME_API_KEY, in c1t1a1\n/);
+	t.regex(study.stderr, /fault\.message: an API key, in c1t2a1 \S+ and 1 more/);
+	t.regex(study.stderr, /fault\.message: a secret, by its field's name, in c1t4a1 and 2 more/);
+	t.false(fs.existsSync(`${cwd}/study`));
+});
+
+test("no file of a study names a server or the bench's folder", async t => {
+	const cwd = path.join(temporaryFolder(t), '_my_bench');
+	const events = studyEvents([['boot']], {settings: {addresses: {OPENAI_BASE_URL: 'https://llm.corp.example/v1'}}});
+	events[4].fault.message = `${cwd}/a.js: ENOTFOUND llm.corp.example`;
+	storeRun(cwd, events);
+	await cli(['result', ...['', 'a.csv', 'a.xml', 'a.txt'].flatMap(name => ['--output', `out/${name}`])], {cwd});
+	const names = fs.readdirSync(`${cwd}/out`);
+	t.is(names.length, 7);
+	for (const name of names) {
+		const text = fs.readFileSync(`${cwd}/out/${name}`, 'utf8');
+		t.true(text.includes('./a.js: ENOTFOUND [host]'), name);
+		t.false(text.includes('corp.example'), name);
+	}
+});
+
 test("--redact answer keeps answers, expected ones and tests' messages out of every file", async t => {
 	const cwd = temporaryFolder(t);
-	const events = eventsOf({a: times(3, [0])});
-	const {study} = openRun(path.join(projectRoot, 'fixtures/runs/format-1/study/run')).plan;
-	const acceptance = [];
-	Object.assign(events[0].plan, {
-		dataset: {name: 'questions', isDeterministic: true},
-		study: {
-			...study,
-			phase: 'pilot',
-			protocol: {...study.protocol, metric: 'resolved', acceptance, stopRules: [], evidence: undefined},
-		},
-	});
+	const events = studyEvents(times(3, [0]));
+	events[0].plan.dataset = {name: 'questions', isDeterministic: true};
 	for (const event of events.filter(({type}) => type === 'trial-ended')) {
 		event.notes = {answer: 'PRIVATE reply', expected: 'PRIVATE truth'};
 		event.tests = {

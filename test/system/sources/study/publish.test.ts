@@ -4,7 +4,6 @@ import path from 'node:path';
 import test from 'ava';
 import {readJsonLines} from '../../../helpers/bench.js';
 import {frozenStudy} from '../../../helpers/study.js';
-import {review} from '../../../../source/support/review.js';
 
 const key = `sk-${'a1'.repeat(16)}`;
 
@@ -62,42 +61,4 @@ test('nothing is written while a secret remains, and personal details are listed
 	const files = fs.readdirSync(path.join(study.root, 'out')).toSorted();
 	t.deepEqual(files, ['report.md', 'report.trials.jsonl']);
 	t.false(files.some(file => fs.readFileSync(path.join(study.root, 'out', file), 'utf8').includes(key)));
-});
-
-test('the review tells secrets from personal details, and both from ordinary evidence', t => {
-	const kinds = data =>
-		[...review(data, [{name: 'MY_KEY', value: 'plain-words'}])].map(({isSecret}) => (isSecret ? 'secret' : 'personal'));
-	for (const data of [
-		key,
-		{header: 'Bearer abc123def456ghi'},
-		'postgres://app:hunter2@db/x',
-		{password: 'correcthorse'},
-		{apiKey: 'Zx81kk2PPq'},
-		'some plain-words',
-		{[key]: 1},
-		'-----BEGIN RSA PRIVATE KEY-----',
-	]) {
-		t.deepEqual(kinds(data), ['secret'], JSON.stringify(data));
-	}
-
-	t.deepEqual(
-		[...review({password: 'correcthorse'}, [])].map(({hint}) => hint),
-		[undefined],
-	);
-	for (const data of ['a@example.org', '+44 20 7946 0958', '10.1.2.3', '/home/someone/x']) {
-		t.deepEqual(kinds(data), ['personal'], data);
-	}
-
-	t.deepEqual(
-		kinds({
-			token: '[redacted]',
-			authorization: 'not granted',
-			inputTokens: 120,
-			at: '2027-01-01T10:00:00.000Z',
-			url: 'http://127.0.0.1:8080/x',
-			id: '6018366c-f658-47a7-9ed3-4fe53a096533',
-			version: '1.2.3',
-		}),
-		[],
-	);
 });
