@@ -104,9 +104,9 @@ function warnOfGaps(plan: Plan, {withheld, isDiffRedacted}: KeptFiles): void {
 	}
 
 	if (withheld) {
-		printProblem('warning', `These held secrets, so they are not as the trial left them: ${withheld.join(', ')}.`);
+		printProblem('warning', `These may hold secrets, so they are not as the trial left them: ${withheld.join(', ')}.`);
 	} else if (isDiffRedacted) {
-		printProblem('warning', 'A secret was taken out of its files.');
+		printProblem('warning', 'A secret, or a file that could not be searched for one, was taken out of its files.');
 	}
 }
 

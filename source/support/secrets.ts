@@ -1,4 +1,4 @@
-import {unpacked} from './compressed.js';
+import {unpacked, whyUnread} from './compressed.js';
 import {formsOf, type Form} from './secret-forms.js';
 import {SecretSearch, type Match} from './secret-search.js';
 
@@ -160,21 +160,49 @@ export function redactExcerpt(text: string, secrets: Secrets): string {
 	return replaceMatches(text, secretsIn(text, secrets, true));
 }
 
+// Package managers fill these with others' files, among them damaged ones that are data for tests.
+const installedFiles = /(?:^|\/)(?:node_modules|(?:site|dist)-packages)\/|^\/(?:usr\/(?:lib|share)|var\/\w+\/apt)\//;
+
+/** `name` is that of a secret which a file holds. `unread` says why it could not be searched for one. */
+export type Risk = {name: string} | {unread: string};
+
+/** What keeps a compressed file or an archive from being stored. `file` is its path in the trial's world. */
+export function riskInside(bytes: Buffer, secrets: Secrets, file = ''): Risk | undefined {
+	try {
+		for (const content of unpacked(bytes)) {
+			const name = secretIn(content.toString('latin1'), secrets);
+			if (name !== undefined) {
+				return {name};
+			}
+		}
+	} catch (error) {
+		return installedFiles.test(file) ? undefined : {unread: whyUnread(error)};
+	}
+
+	return undefined;
+}
+
 /**
-Returns the same buffer if it holds no secret. Of a compressed file that holds one, only the mark is left.
-`authorsOwn` reads the file as its author wrote it: a mere piece that is there too, such as the first line that all keys
-of one kind share, is left.
+Returns the same buffer if it holds no secret. Of a compressed file that holds one, or cannot be searched, only a mark
+is left. `authorsOwn` reads the file as its author wrote it: a mere piece that is there too, such as the first line that
+all keys of one kind share, is left.
 */
-export function redactBytes(bytes: Buffer, secrets: Secrets, authorsOwn?: () => Buffer | undefined): Buffer {
+export function redactBytes(
+	bytes: Buffer,
+	secrets: Secrets,
+	{file, authorsOwn}: {file?: string; authorsOwn?: () => Buffer | undefined} = {},
+): Buffer {
 	if (secrets.length === 0) {
 		return bytes;
 	}
 
-	for (const content of unpacked(bytes)) {
-		const name = secretIn(content.toString('latin1'), secrets);
-		if (name !== undefined) {
-			return Buffer.from(`[redacted ${name}]`);
-		}
+	const risk = riskInside(bytes, secrets, file);
+	if (risk && 'name' in risk) {
+		return Buffer.from(`[redacted ${risk.name}]`);
+	}
+
+	if (risk && !authorsOwn?.()?.equals(bytes)) {
+		return Buffer.from(`[withheld: this file could not be searched for secrets, since ${risk.unread}]`);
 	}
 
 	const text = bytes.toString('latin1');

@@ -98,10 +98,7 @@ test("a compressed file loses all with its secret, and the author's key keeps th
 	const shared = 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASC';
 	const secrets = [{name: 'KEY', value: `${shared}\nBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj`}];
 	const fixture = Buffer.from(`${shared}\nAnotherKeyThatIsOnlyForTheTests0`);
-	t.is(
-		redactBytes(fixture, secrets, () => fixture),
-		fixture,
-	);
+	t.is(redactBytes(fixture, secrets, {authorsOwn: () => fixture}), fixture);
 	t.is(redactBytes(gzipSync(secrets[0].value), secrets).toString(), mark);
 });
 

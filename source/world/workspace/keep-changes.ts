@@ -3,7 +3,7 @@ import path from 'node:path';
 import {limits} from '../../core/plan/limits.js';
 import {removeTree} from '../../support/disk.js';
 import {messageOf} from '../../support/input-error.js';
-import {secretInFile} from '../../support/search-file.js';
+import {riskInFile} from '../../support/search-file.js';
 import {startOf} from './baseline.js';
 import {isSame} from './changes.js';
 import {filesIn, manifestIn, type Manifest} from './kept-changes.js';
@@ -104,7 +104,7 @@ function whatToKeep(relative: string, {kind, file}: Entry, secrets: WorkspaceSec
 
 	const content = readSmallFile(file);
 	if (!content) {
-		return secretInFile(file, secrets.secrets) === undefined ? 'all' : 'nothing';
+		return riskInFile(file, secrets.secrets, relative) ? 'nothing' : 'all';
 	}
 
 	const redacted = secrets.content(relative, content);

@@ -63,7 +63,7 @@ export class WorkspaceSecrets implements FileRedactor {
 
 	content(file: string, content: Buffer): Buffer {
 		const secrets = isCredentialFile(file) ? this.#inCredentialFiles : this.secrets;
-		return redactBytes(content, secrets, () => inTemplate(this.world, file));
+		return redactBytes(content, secrets, {file, authorsOwn: () => inTemplate(this.world, file)});
 	}
 
 	/** Is it a credential file that set-up wrote, or an `.env` that came with the workspace? */

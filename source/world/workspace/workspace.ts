@@ -135,8 +135,8 @@ export function createWorkspace(world: World, link: TrialLink, setup: TestsSetup
 		async diff() {
 			const {createPatch} = await import('./patch.js');
 			// A test may look for a leak in the text, which is redacted if it is stored. A binary file could not be by then.
-			const content = (_file: string, bytes: Buffer): Buffer =>
-				isUtf8(bytes) && !bytes.includes(0) ? bytes : redactBytes(bytes, secrets);
+			const content = (file: string, bytes: Buffer): Buffer =>
+				isUtf8(bytes) && !bytes.includes(0) ? bytes : redactBytes(bytes, secrets, {file});
 			return createPatch(world.changes(), {path: file => file, content}).text;
 		},
 		async start(command, options = {}) {

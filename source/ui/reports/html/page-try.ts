@@ -4,7 +4,7 @@ import {TryFiles} from '../../../store/runs/try-files.js';
 import {clip} from '../../../support/clip.js';
 import {formatCount, formatDuration, plural} from '../../../support/format.js';
 import type {Tone} from '../text.js';
-import {factsOf, physicsText} from '../trial/details.js';
+import {factsOf, physicsText, redactedDiffText} from '../trial/details.js';
 import {diffBlocks, diffRole} from '../trial/diff.js';
 import {briefOf, callFacts, readable} from '../trial/entry-text.js';
 import {testBlocks} from '../trial/test-details.js';
@@ -79,7 +79,7 @@ function summaryOf(attempt: Try): Pick<PageTry, 'outcome' | 'physics' | 'details
 	}
 
 	if (evidence?.isDiffRedacted) {
-		details.push(['redacted', 'A secret was taken out of the diff.']);
+		details.push(['redacted', redactedDiffText]);
 	}
 
 	if (evidence?.problem !== undefined) {

@@ -148,6 +148,8 @@ function physicsDetails(attempt: Try, now: number): Detail[] {
 	];
 }
 
+export const redactedDiffText = 'A secret, or a file that could hide one, was taken out of the diff.';
+
 function evidenceDetails(files: TryFiles, {attachments = [], evidence}: Try): Detail[] {
 	const place = (relative: string): string => {
 		const found = files.locate(relative);
@@ -163,7 +165,7 @@ function evidenceDetails(files: TryFiles, {attachments = [], evidence}: Try): De
 			'changed',
 			plural(evidence.changedFiles, 'file') + (evidence.diff === undefined ? '' : `: ${place(evidence.diff)}`),
 		],
-		evidence?.isDiffRedacted ? ['redacted', 'A secret was taken out of the diff.'] : undefined,
+		evidence?.isDiffRedacted ? ['redacted', redactedDiffText] : undefined,
 		evidence && ['workspace', keptText(evidence, place)],
 		evidence?.withheld && ['withheld', safeLine(evidence.withheld.join(', '))],
 		evidence?.problem === undefined ? undefined : ['problem', evidence.problem, 'warning'],

@@ -5,9 +5,8 @@ import * as z from 'zod';
 import {limits} from '../../../core/plan/limits.js';
 import {removeTree, roomAt} from '../../../support/disk.js';
 import {sum} from '../../../support/numbers.js';
-import {secretInFile} from '../../../support/search-file.js';
-import {redactBytes, secretIn, type Secrets} from '../../../support/secrets.js';
-import {readSmallFile} from '../../workspace/workspace-secrets.js';
+import {riskInFile} from '../../../support/search-file.js';
+import {secretIn, type Secrets} from '../../../support/secrets.js';
 import type {Container} from './container.js';
 import {copyOut, inBatches, sendEntry} from './copy.js';
 import type {Difference} from './image-changes.js';
@@ -94,9 +93,19 @@ export async function saveEndState(source: Source, request: EndStateRequest): Pr
 	const onHost = (file: string): string => copyOf(file) ?? path.join(scratch, file);
 	const removed = differences.filter(({mark}) => mark === 'D').map(({file}) => file);
 	const list = JSON.stringify({image, removed, entries});
-	const withSecret = files.find(file => holdsSecret(onHost(file.path), secrets))?.path;
-	if (withSecret !== undefined || secretIn(list, secrets) !== undefined) {
-		throw new Error(`${withSecret ?? "a file's name"} holds a secret, which is never kept`);
+	for (const file of files) {
+		const risk = riskInFile(onHost(file.path), secrets, file.path);
+		if (risk && 'unread' in risk) {
+			throw new Error(`${file.path} could not be searched for secrets, since ${risk.unread}`);
+		}
+
+		if (risk) {
+			throw new Error(`${file.path} holds a secret, which is never kept`);
+		}
+	}
+
+	if (secretIn(list, secrets) !== undefined) {
+		throw new Error("a file's name holds a secret, which is never kept");
 	}
 
 	const contents = path.join(folder, endStateFiles.contents);
@@ -157,15 +166,6 @@ function checkSize(bytes: number, folder: string): void {
 	if (bytes > 0 && roomAt(folder).free < bytes + spareBytes) {
 		throw new Error("the run's disk had too little room for its changes");
 	}
-}
-
-function holdsSecret(file: string, secrets: Secrets): boolean {
-	if (secrets.length === 0) {
-		return false;
-	}
-
-	const content = readSmallFile(file);
-	return content ? redactBytes(content, secrets) !== content : secretInFile(file, secrets) !== undefined;
 }
 
 /** Reads the list that `saveEndState` wrote. */
