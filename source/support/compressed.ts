@@ -24,7 +24,7 @@ const formats: Array<[signature: RegExp, unpack: Unpack]> = [
 	[/^213c617263683e0a/, arMembers],
 	[/^504b0304/, zipEntries],
 	// These are git's pack and bundle. Its loose objects are zlib.
-	[/^(?:5041434b00000002|2320763\d206769742062756e646c65)/, objectsInPack],
+	[/^(?:5041434b0{7}2|2320763\d206769742062756e646c65)/, objectsInPack],
 	[/^78(?:01|5e|9c|da)/, bytes => guessed(() => inflateSync(bytes, options))],
 	[/^1f8b08/, bytes => [gunzipSync(bytes, options)]],
 	[/^1f9d[89]/, byProgram('gzip')],
