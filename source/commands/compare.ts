@@ -84,12 +84,8 @@ function gateCode(comparisons: Comparison[], onlyInA: string[]): number {
 		return exitCodes.broken;
 	}
 
-	const isInDoubt = ({a, b, measures: [score]}: Comparison): boolean => {
-		const {difference, mayBeWorse} = score!;
-		const hasTooFewValues = !difference?.interval && !difference?.hasNoSpread;
-		return !a.isWhole || !b.isWhole || hasTooFewValues || mayBeWorse;
-	};
-
+	const isInDoubt = ({a, b, measures: [score]}: Comparison): boolean =>
+		!a.isWhole || !b.isWhole || !score!.difference?.interval || score!.mayBeWorse;
 	if (onlyInA.length > 0 || comparisons.some(comparison => isInDoubt(comparison))) {
 		printProblem(
 			'error',

@@ -3,7 +3,7 @@ import type {Measure} from '../plan/plan.js';
 import {taskChanges, type TaskChanges} from '../plan/shared-tasks.js';
 import {fairGround} from '../race/fair-ground.js';
 import {sum} from '../../support/numbers.js';
-import {numberDifference, rateDifference, reported, type Difference, type Pair} from './difference.js';
+import {numberDifference, rateDifference, type Difference, type Pair} from './difference.js';
 import {isBroken} from './exit-code.js';
 import {summarizeMeasure, type MeasureSummary, type TaskValues} from './measure-summary.js';
 import {costPerTrialOn, kindOf, pairedValues, pairTasks, refuseUnlike, type TaskPair} from './pairing.js';
@@ -200,7 +200,7 @@ function compareMeasure(
 		b,
 		pairedTasks: pairs.length,
 		droppedTasks: tasks.length - pairs.length,
-		difference: difference && reported(difference),
+		difference,
 		...judge(measure, difference, reachedA, reachedB),
 		mayBeWorse: isWorseIfFailed || (hasLost && isTooSmallToTell) || showsWorse(pairs),
 	};
@@ -228,14 +228,13 @@ function judge(measure: Measure, difference: Difference | null, a: MeasureSummar
 	}
 
 	const verdict = leaningOf(measure, difference);
-	const {hasNoSpread} = reported(difference);
 	if (!verdict) {
-		return unclear(hasNoSpread ? 'none was seen' : 'the interval holds 0');
+		return unclear('the interval holds 0');
 	}
 
 	const [lower, higher] = difference.interval[0] > 0 ? [a, b] : [b, a];
 	return reachOf(higher)[0] > reachOf(lower)[1]
-		? {verdict, reason: hasNoSpread ? 'the difference never varies' : 'the interval leaves out 0'}
+		? {verdict, reason: 'the interval leaves out 0'}
 		: unclear('the unscored trials could reverse it');
 }
 

@@ -1,23 +1,11 @@
 import {clamp, sum} from '../../support/numbers.js';
-import {mean, numberInterval, squaredError, studentT, unlessPoint, z as usualZ, type Interval} from './statistics.js';
+import {mean, numberInterval, squaredError, studentT, z as usualZ, type Interval} from './statistics.js';
 
 /** The scored values of one task, on each side. */
 export type Pair = {before: number[]; after: number[]};
 
-export type Difference = {
-	mean: number;
-	interval: Interval | null;
-	/** Set where a race has made the interval wider than the usual 95%. */
-	z?: number;
-	/** Set where there are enough values for an interval, but the difference never varies. */
-	hasNoSpread?: true;
-};
-
-/** A difference as reports give it. */
-export function reported(difference: Difference): Difference {
-	const isPoint = difference.interval !== null && unlessPoint(difference.interval) === null;
-	return isPoint ? {...difference, interval: null, hasNoSpread: true} : difference;
-}
+/** `z` is set where a race has made the interval wider than the usual 95%. */
+export type Difference = {mean: number; interval: Interval | null; z?: number};
 
 const differencesOf = (pairs: Pair[]): number[] => pairs.map(({before, after}) => mean(after) - mean(before));
 

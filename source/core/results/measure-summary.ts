@@ -11,7 +11,6 @@ import {
 	passRates,
 	quantile,
 	rateInterval,
-	unlessPoint,
 	type Interval,
 	type Sample,
 } from './statistics.js';
@@ -174,13 +173,13 @@ function labelShares(labels: string[], all: Observation[]): Pick<MeasureSummary,
 
 function distribution(sample: Sample, range: Interval | undefined): Partial<MeasureSummary> {
 	const sorted = new Float64Array(sample.flat()).toSorted();
-	let interval = unlessPoint(numberInterval(sample));
+	let interval = numberInterval(sample);
 	if (interval && range) {
 		interval = [clamp(interval[0], ...range), clamp(interval[1], ...range)];
 	}
 
 	return {
-		interval,
+		interval: interval ?? null,
 		median: quantile(sorted, 0.5),
 		p95: quantile(sorted, 0.95),
 		min: sorted[0],

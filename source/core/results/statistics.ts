@@ -60,14 +60,6 @@ export function numberInterval(sample: Sample, critical = z): Interval | undefin
 	return [mean(values) - margin, mean(values) + margin];
 }
 
-/**
-Student's t has no width where the values all agree, and a point would claim a certainty that they do not give. So no
-report has such an interval. The slack is for the rounding of floats.
-*/
-export function unlessPoint(interval: Interval | null | undefined): Interval | null {
-	return interval && interval[1] - interval[0] > 1e-12 * Math.max(1, Math.abs(interval[0])) ? interval : null;
-}
-
 /** The mean had every unscored trial taken the lowest value, and the highest. */
 export function boundsOf(tasks: Array<{values: number[]; unscored: number}>, [lowest, highest]: Interval): Interval {
 	const filledWith = (filler: number): number =>

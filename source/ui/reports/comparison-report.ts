@@ -67,13 +67,9 @@ function verdictText({verdict, reason}: MeasureComparison): Text {
 	return strong(toned(verdict === 'better' ? 'good' : 'bad', `B is ${verdict}`));
 }
 
-export function differenceText(measure: Measure, {mean, interval, z, hasNoSpread}: Difference): Text {
+export function differenceText(measure: Measure, {mean, interval, z}: Difference): Text {
 	const level = z === undefined ? '95' : levelText(z);
-	let doubt = hasNoSpread ? ' (no interval, since it never varies)' : '';
-	if (interval) {
-		doubt = ` (${level}% interval ${interval.map(end => signed(measure, end)).join(' to ')})`;
-	}
-
+	const doubt = interval ? ` (${level}% interval ${interval.map(end => signed(measure, end)).join(' to ')})` : '';
 	return [strong(signed(measure, mean)), measure.type === 'boolean' ? ' points' : '', doubt];
 }
 

@@ -2,7 +2,6 @@ import {looksOf, nextLook, zOfCell} from '../../core/race/looks.js';
 import {savingsOf} from '../../core/race/savings.js';
 import {racingCells} from '../../core/race/standings.js';
 import type {RunState} from '../../core/results/state.js';
-import {unlessPoint} from '../../core/results/statistics.js';
 
 export function raceJson(state: RunState) {
 	const {plan, race, cells} = state;
@@ -32,7 +31,7 @@ export function raceJson(state: RunState) {
 				trials,
 				z,
 				lead,
-				interval: unlessPoint(interval),
+				interval,
 			})),
 		saved: savingsOf(state),
 	};

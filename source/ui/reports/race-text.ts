@@ -4,7 +4,6 @@ import {looksOf} from '../../core/race/looks.js';
 import {savingsOf} from '../../core/race/savings.js';
 import {racingCells} from '../../core/race/standings.js';
 import type {Finish, RunState} from '../../core/results/state.js';
-import {reported} from '../../core/results/difference.js';
 import {formatCount, plural} from '../../support/format.js';
 import {safeLine} from '../../support/safe-text.js';
 import {differenceText} from './comparison-report.js';
@@ -32,7 +31,7 @@ export function lookText(plan: Plan, trials: number): string {
 
 /** How far the cell that beat a dropped one was ahead. */
 export function leadText({plan}: RunState, {drop, z}: Finish): Text {
-	return differenceText(plan.measures[0]!, reported({mean: drop!.lead, interval: drop!.interval, z}));
+	return differenceText(plan.measures[0]!, {mean: drop!.lead, interval: drop!.interval, z});
 }
 
 export function dropText(state: RunState, cell: number): Text {

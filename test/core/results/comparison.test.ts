@@ -72,19 +72,6 @@ test("numbers take a paired t, or Welch's with one task", t => {
 	t.like(numberOf([[1]], [[9]]), {verdict: 'no clear difference', reason: 'too few values for an interval'});
 });
 
-test('a difference that never varies has no interval, and a loss in every task is still a loss', t => {
-	const none = {interval: null, hasNoSpread: true};
-	t.like(numberOf(times(60, [0]), times(60, [0])), {
-		difference: {mean: 0, ...none},
-		verdict: 'no clear difference',
-		reason: 'none was seen',
-		mayBeWorse: false,
-	});
-	t.like(numberOf([[1, 1, 1]], [[3, 3, 3]]), {difference: {mean: 2, ...none}, verdict: 'better'});
-	const tenths = (start: number) => times(20, 0).map((_, task) => [(start + task) / 10]);
-	t.like(numberOf(tenths(1), tenths(0)), {difference: none, verdict: 'worse', mayBeWorse: true});
-});
-
 test('a number with no range and an unscored trial has no winner', t => {
 	t.is(numberOf([[1, 2, 3]], [[11, 12, 13]]).verdict, 'better');
 	t.is(numberOf([[1, 2, 3, 2]], [[11, 12, 13, null]]).verdict, 'no clear difference');

@@ -109,12 +109,3 @@ test('hiding trials never lifts the lower bound above the true rate', t => {
 		seeded,
 	);
 });
-
-test('numbers with no spread have no interval', t => {
-	const agreeing = [times(60, [0]), [times(60, 0)], times(60, [0.1]), times(7, [1e9 / 3]), [[0.1 + 0.2], [0.3]]];
-	for (const sample of agreeing) {
-		t.is(numberOf(sample).interval, null);
-	}
-
-	t.not(numberOf([[1e-7], [2e-7]]).interval, null);
-});

@@ -73,13 +73,6 @@ test('a threshold is judged on the interval', t => {
 	t.is(verdict({a: [...tasks(15, 1), ...tasks(15, 'timeout')]}, rule), 'reject');
 });
 
-test('numbers that all agree show no interval, and decide from six tasks on', t => {
-	const options = {measures: [{name: 'size', type: 'number', objective: 'maximize'}]};
-	const decided = count => decisionOf(studyOf({a: tasks(count, {size: 2})}, [{mean: 'size', above: 1}], options));
-	t.like(decided(5), {verdict: 'inconclusive', cells: [{rules: [{interval: null, doubt: 'few'}]}]});
-	t.like(decided(6), {verdict: 'accept', cells: [{rules: [{interval: null, value: 2}]}]});
-});
-
 test('a run that ends early never accepts, and rejects only what the whole run would', t => {
 	const outcome = fc.constantFrom<any>(0, 1, 1, 1, 'timeout', 'boot');
 	fc.assert(

@@ -5,7 +5,7 @@ import {sum} from '../../../support/numbers.js';
 import {numberDifference, rateDifference} from '../difference.js';
 import {rangeOf, summarizeMeasure} from '../measure-summary.js';
 import type {RunState} from '../state.js';
-import {unlessPoint, type Interval} from '../statistics.js';
+import type {Interval} from '../statistics.js';
 import {sideOf, type Side} from './side.js';
 
 export type StudyVerdict = 'accept' | 'reject' | 'inconclusive';
@@ -64,7 +64,7 @@ export function testRule(state: RunState, cell: number, rule: AcceptanceRule): R
 		rule,
 		verdict: verdictFrom(holds && !doubt, fails),
 		value,
-		interval: unlessPoint(interval),
+		interval,
 		eligible: side.eligible,
 		excluded: side.excluded,
 		unknown,
@@ -126,13 +126,11 @@ function testInterval(
 
 function meanOf(measure: Measure, values: number[][]): Estimate {
 	const scored = values.filter(task => task.length > 0);
-	const {mean, interval, n} = summarizeMeasure(
+	const summary = summarizeMeasure(
 		measure,
 		scored.map(task => ({values: task, unscored: 0})),
 	);
-	const size = scored.length === 1 ? n : scored.length;
-	// Values that all agree have no interval to report, and are judged as a point.
-	return {mean, interval: interval ?? (size > 1 ? [mean!, mean!] : null), size};
+	return {mean: summary.mean, interval: summary.interval, size: scored.length === 1 ? summary.n : scored.length};
 }
 
 function differenceOf({type}: Measure, against: number[][], values: number[][]): Estimate {

@@ -46,7 +46,7 @@ const doubts = {
 	unknown: '',
 	unbounded: '; the measure has no @range, so a fault has no worst value',
 	excluded: '; the excluded trials could reverse that',
-	few: '; too few tasks to trust that they all agree',
+	few: '; too few tasks to trust an interval of no width',
 	baseline: '; that rests on faults of the other cell that were not its own doing',
 };
 
@@ -60,7 +60,7 @@ export function findingText(
 		found = String(Number(value!.toPrecision(12)));
 	} else if (value !== null) {
 		const ends = interval?.map(end => shown(end)).join(' to ');
-		found = `${shown(value)} (${ends ? `95% interval ${ends}` : 'no interval, since no two values differ'})`;
+		found = `${shown(value)} (${ends ? `95% interval ${ends}` : 'too few for an interval'})`;
 	}
 
 	let text = `${found} in ${plural(eligible, 'trial')}`;
