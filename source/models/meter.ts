@@ -105,7 +105,15 @@ export class Meter {
 				};
 			}
 
+			let wasThinking = false;
 			await readResponse(response, reader, text => {
+				const isThinking = reader.isThinking?.() ?? false;
+				if (isThinking !== wasThinking) {
+					wasThinking = isThinking;
+					const doing = isThinking ? `${engine.model} is thinking` : `waiting for ${engine.model}`;
+					this.link.doing({kind: 'model', text: doing, isThinking});
+				}
+
 				this.#streams.add(grant.call, text);
 			});
 		} catch (error) {

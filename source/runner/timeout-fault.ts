@@ -16,7 +16,7 @@ export function timeoutFault(timeoutMs: number, {stage, phase, doing, silentMs}:
 		return faultAt(stage, 'timeout', `Ran past ${limit} outside the agent's turn, at: ${doing.text}`);
 	}
 
-	// A provider that has sent nothing for most of the trial has not let the subject try.
-	const isStalled = doing.kind === 'model' && silentMs > timeoutMs / 2;
+	// A provider that has sent nothing for most of the trial has not let the subject try. A thinking model is trying.
+	const isStalled = doing.kind === 'model' && !doing.isThinking && silentMs > timeoutMs / 2;
 	return {kind: 'timeout', cause: isStalled ? 'provider' : 'subject', message: `Ran past ${limit}, at: ${doing.text}`};
 }

@@ -167,3 +167,14 @@ test('a quota for the day stops the cell at the first call, and one for the minu
 	const body = JSON.stringify({error: quota('GenerateRequestsPerMinutePerProjectPerModel')});
 	t.is(verdictOn(failureFrom(429, {}, body)), 'retry');
 });
+
+for (const [title, engineAt] of Object.entries({claude, responses})) {
+	test(`the runner hears when a ${title} stream starts and stops thinking`, async t => {
+		const provider = await startProvider(t, () => ({thought: 'Hm.', text: 'Lima'}));
+		const agent = agentOn(engineAt(provider));
+		const heard: boolean[] = [];
+		agent.link.doing = ({isThinking}) => heard.push(isThinking);
+		await agent.request('Capital of Peru?');
+		t.deepEqual(heard, [true, false]);
+	});
+}

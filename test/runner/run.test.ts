@@ -126,6 +126,19 @@ test("an agent's requests share one limit, and a test that hangs before any is n
 	t.deepEqual(endings(), ['timeout/subject', 'timeout/harness']);
 });
 
+test("a timeout spent on one silent call is the provider's, unless the model was thinking", async t => {
+	const skip = stopTime(t);
+	async function waitsForModel(link, {attempt}) {
+		link.enter('act');
+		link.doing({kind: 'model', text: 'waiting', isThinking: attempt === 2});
+		skip(4000);
+	}
+
+	const {ended, endings} = await fakeRun(t, waitsForModel, {trials: 2, settings: {timeoutMs: 4000, concurrency: 1}});
+	await ended;
+	t.deepEqual(endings(), ['timeout/provider', 'timeout/subject']);
+});
+
 test("a suspension is not the trial's time, and its limit holds again afterwards", async t => {
 	const skip = stopTime(t);
 	const {run, events, endings} = await fakeRun(t, actsForEver, {settings: {timeoutMs: 4000}});

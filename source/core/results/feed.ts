@@ -5,6 +5,8 @@ export type Doing = {
 	/** `engine` is a wait for one that is down or rate limited, and `turn` for one that is only busy. */
 	kind: 'starting' | 'working' | 'model' | 'tool' | 'tests' | 'retry' | 'engine' | 'turn' | 'budget' | 'queue';
 	text: string;
+	/** The model that it waits for has begun to reason, and may show none of that. */
+	isThinking?: boolean;
 	/** When a wait ends. */
 	until?: number;
 	/** A reason for a person to look, which only the trial itself can know. */

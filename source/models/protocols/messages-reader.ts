@@ -11,6 +11,7 @@ export function newMessagesReader(engine: EngineSpec): ReplyReader {
 	const usage: Json = {};
 	let ending: string | undefined;
 	let error: Json | undefined;
+	let isThinking = false;
 
 	function takeDelta(block: Json, delta: Json): string {
 		for (const field of ['text', 'thinking'].filter(name => name in delta)) {
@@ -44,12 +45,17 @@ export function newMessagesReader(engine: EngineSpec): ReplyReader {
 				error = {error: event.error};
 			}
 
+			if (event.type === 'content_block_start' || event.type === 'content_block_stop') {
+				isThinking = objectOf(event.content_block).type === 'thinking';
+			}
+
 			if (event.type !== 'content_block_delta') {
 				return '';
 			}
 
 			return takeDelta(blocks.get(event.index) ?? {}, objectOf(event.delta));
 		},
+		isThinking: () => isThinking,
 		reading() {
 			const all = [...blocks.values()];
 			const joined = (type: string): string =>

@@ -25,6 +25,8 @@ export type Reading = Pick<ModelReply, 'text' | 'reasoning' | 'toolCalls' | 'car
 export type ReplyReader = {
 	/** Takes one streamed event, or a whole reply, and returns the text that it added. */
 	take: (event: Json) => string;
+	/** Is the stream inside the model's reasoning? Only some protocols say so. */
+	isThinking?: () => boolean;
 	reading: () => Reading;
 };
 

@@ -78,12 +78,16 @@ function newReader(engine: EngineSpec): ReplyReader {
 	let streamed = '';
 	let last: Json | undefined;
 	let error: Json | undefined;
+	let isThinking = false;
 	return {
 		take(event) {
 			const type = textOf(event.type);
 			if (type === 'error') {
 				error = {error: event.error ?? event};
+			} else if (type === 'response.output_item.added') {
+				isThinking = objectOf(event.item).type === 'reasoning';
 			} else if (type === 'response.output_item.done') {
+				isThinking = false;
 				finished.push(objectOf(event.item));
 			} else if (type === '' || /^response\.(?:completed|incomplete|failed|done)$/.test(type)) {
 				last = {status: type.replace('response.', ''), ...objectOf(event.response ?? event)};
@@ -93,6 +97,7 @@ function newReader(engine: EngineSpec): ReplyReader {
 			streamed += type === 'response.output_text.delta' ? textOf(event.delta) : '';
 			return textOf(event.delta);
 		},
+		isThinking: () => isThinking,
 		reading() {
 			const read = readOutput(listOf(last?.output).length > 0 ? listOf(last!.output) : finished);
 			return {

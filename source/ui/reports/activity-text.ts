@@ -11,7 +11,7 @@ export function activityText({doing, heardAt, streaming}: Activity, now: number)
 	}
 
 	const silence = now - heardAt >= quietAfterMs ? `, ${Math.floor((now - heardAt) / 1000)} s` : '';
-	if (streaming) {
+	if (streaming && !doing.isThinking) {
 		return silence ? `reply stalled${silence}` : 'writing a reply';
 	}
 
