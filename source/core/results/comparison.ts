@@ -39,6 +39,7 @@ export type SideFacts = {
 	cell: string;
 	isPilot: boolean;
 	failedIn?: string;
+	refusedTasks?: number;
 	isWhole: boolean;
 	costUsd: number | null;
 	costPerTrialUsd: number | null;
@@ -143,6 +144,7 @@ function factsOf({state, cell}: Side, tasks: number[]): SideFacts {
 		cell: state.plan.cells[cell]!.id,
 		isPilot: state.plan.study?.phase === 'pilot',
 		failedIn: state.plan.failedIn,
+		refusedTasks: state.plan.harbor?.refused.length,
 		isWhole: state.status !== 'running' && state.status !== 'interrupted' && !isBroken(state, cell),
 		costUsd: costOf(state.cells[cell]!.spend),
 		costPerTrialUsd: costPerTrialOn({state, cell}, tasks),

@@ -28,6 +28,8 @@ export const headingSchema = z.object({
 	phase: z.string().nullable(),
 	/** Set where it had only the tasks that failed in this other run. */
 	failedIn: z.string().nullable(),
+	/** Set where the tasks are Harbor's: how many more were refused. */
+	refusedTasks: z.number().optional(),
 });
 
 /** How it went, in the few figures that history shows. */
@@ -78,7 +80,7 @@ function phaseOf(study: RunState['plan']['study']): string | null {
 	return study.phase === 'pilot' ? 'pilot' : `freeze ${study.freeze?.slice(0, 8)}`;
 }
 
-export function headingOf({startedAt, plan: {bench, tasks, study, failedIn}, conditions}: RunState): Heading {
+export function headingOf({startedAt, plan: {bench, tasks, study, failedIn, harbor}, conditions}: RunState): Heading {
 	const {overrides} = conditions[0]!;
 	return {
 		startedAt,
@@ -89,6 +91,7 @@ export function headingOf({startedAt, plan: {bench, tasks, study, failedIn}, con
 		phase: phaseOf(study),
 		failedIn: failedIn ?? null,
 		choiceHash: choosesTasks(overrides) && !failedIn ? hashOfSet(tasks.map(({id}) => id)) : null,
+		...(harbor && {refusedTasks: harbor.refused.length}),
 	};
 }
 

@@ -5,9 +5,12 @@ import {addCountedLate, addSettled, addSpend, noSpend, type Settled, type Spend}
 import {known, type OpenCall, type RunState, type Trial} from './state.js';
 
 export function recordReservation(state: RunState, event: EventOf<'call-reserved'>): void {
-	const {trial, call} = event;
-	state.openCalls.set(call, {...event, trial: known(state.running.get(trial), `running trial ${trial}`)});
-	state.lastCall = call;
+	const trial = known(state.running.get(event.trial), `running trial ${event.trial}`);
+	state.openCalls.set(event.call, {...event, trial});
+	state.lastCall = event.call;
+	if (event.role === 'subject') {
+		state.cells[trial.cell]!.models.add(event.model);
+	}
 }
 
 export function recordSettlement(state: RunState, settled: Settled & {call: number}): void {

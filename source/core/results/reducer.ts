@@ -67,7 +67,7 @@ function startRun({id, at, plan, conditions}: EventOf<'run-started'>): RunState 
 		resumedAt: at,
 		earlierMs: 0,
 		lastEventAt: at,
-		cells: plan.cells.map(() => ({trials: [], spend: noSpend(), otherSpend: {}, revision: 0})),
+		cells: plan.cells.map(() => ({trials: [], spend: noSpend(), otherSpend: {}, models: new Set(), revision: 0})),
 		running: new Map(),
 		retrying: new Set(),
 		recent: [],

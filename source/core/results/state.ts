@@ -62,6 +62,8 @@ export type CellState = {
 	/** Over every try. */
 	spend: Spend;
 	otherSpend: OtherSpend;
+	/** The models that its subject has called in this run. */
+	models: Set<string>;
 	stoppedBecause?: string;
 	finish?: Finish;
 	/** Changes whenever the cell's scores, or how its trials stand, may have. */

@@ -8,7 +8,7 @@ import {scoreText, taskScoreText} from './score-text.js';
 import {heading, list, only, paragraph, table, type Section} from './blocks.js';
 import {comparisonCharts} from './comparison-charts.js';
 import {faint, strong, toned, warning, type Text} from './text.js';
-import {failedOnlyText, taskChangeLines} from './wording.js';
+import {failedOnlyText, refusedText, taskChangeLines} from './wording.js';
 
 const mostFlippedShown = 30;
 
@@ -38,9 +38,10 @@ function tasksSection({tasks}: Comparison): Section {
 	return lines.length === 0 ? [] : [paragraph(opening), list(lines, 'block')];
 }
 
-function sideText({cell, run, version, status, isPilot}: SideFacts): Text {
+function sideText({cell, run, version, status, isPilot, refusedTasks}: SideFacts): Text {
 	const origin = safeLine(`${version}, ${isPilot ? 'pilot run' : 'run'} ${run}`);
-	return [strong(safeLine(cell)), '  ', faint(origin), status === 'finished' ? '' : warning(` (${status})`)];
+	const notes = [status !== 'finished' && status, refusedTasks && refusedText(refusedTasks)].filter(Boolean);
+	return [strong(safeLine(cell)), '  ', faint(origin), notes.length > 0 ? warning(` (${notes.join(', ')})`) : ''];
 }
 
 function measureSection(compared: MeasureComparison): Section {

@@ -8,7 +8,7 @@ import {intervalText, scoreText, valueText} from './score-text.js';
 import {verdictMark} from './verdict/wording.js';
 import {oneLine, paragraph, table, type Heading, type Section, type Table, type TextColumn} from './blocks.js';
 import {faint, joined, plainText, strong, toned, warning, type Text} from './text.js';
-import {taskChangeLines} from './wording.js';
+import {refusedText, taskChangeLines} from './wording.js';
 
 export type HistoryRow = {run: PastRun; cell: number};
 
@@ -123,6 +123,10 @@ function noteOf(run: PastRun, {decision, stoppedEarly, reused}: CellDigest): Tex
 
 	if (choiceHash !== null) {
 		notes.push(plural(tasks, 'chosen task'));
+	}
+
+	if (run.refusedTasks) {
+		notes.push(warning(refusedText(run.refusedTasks)));
 	}
 
 	if (edition !== null) {

@@ -49,6 +49,8 @@ export function benchText({bench, study, replay, failedIn}: Plan): string {
 export const failedOnlyText = (failedIn: string): string =>
 	`Only the tasks that failed in run ${safeLine(failedIn)}: for debugging, and no score.`;
 
+export const refusedText = (tasks: number): string => `${plural(tasks, 'task')} refused`;
+
 const mostTasksNamed = 8;
 
 /** A line for each kind of task that some runs do not share. The JSON names them all. */

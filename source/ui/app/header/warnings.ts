@@ -51,6 +51,6 @@ export function warningLine(app: AppState): string {
 		...(fleet ? workerWarnings(fleet).values() : []),
 		...(feed === home ? app.warnings : []),
 	);
-	const text = all.filter(Boolean).join('; ');
+	const text = all.filter(Boolean).join('; ').replaceAll('.; ', '. ');
 	return text === '' ? '' : paint.warning(`! ${safeLine(text)}`);
 }

@@ -83,8 +83,9 @@ export function atifOf(
 }
 
 function agentOf({conditions}: RunState, {agent}: Cell): {name: string; version: string} {
+	// A run adds the model that it chose for a preset to the version, and ATIF has a field of its own for that.
 	const versionOf = (program: string): string =>
-		conditions.findLast(({versions}) => versions[program])?.versions[program] ?? 'unknown';
+		conditions.findLast(({versions}) => versions[program])?.versions[program]?.split(' on ')[0] ?? 'unknown';
 	if (agent.type === 'builtin') {
 		return {name: 'trialgrid', version: versionOf('trialgrid')};
 	}

@@ -53,6 +53,7 @@ export function resultCsv(state: RunState): string {
 				run: run.id,
 				run_status: run.status,
 				...(run.failedIn !== undefined && {failed_in: run.failedIn}),
+				...(state.plan.harbor && {refused_tasks: state.plan.harbor.refused.length}),
 				...(state.plan.study && {phase: state.plan.study.phase, ...standingColumns(state, id)}),
 				trial: id,
 				cell,

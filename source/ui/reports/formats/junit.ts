@@ -8,6 +8,7 @@ import {decisionOf} from '../../../core/results/verdict/decision.js';
 import {sum} from '../../../support/numbers.js';
 import {safeLine, safeText} from '../../../support/safe-text.js';
 import {scoreText} from '../score-text.js';
+import {refusedPart} from '../sections/coverage.js';
 import {gateText} from '../sections/gates.js';
 import {benchText, observationsText, whyUnscored} from '../wording.js';
 import {plainText} from '../text.js';
@@ -95,7 +96,7 @@ function countsOf(cases: Case[]): Record<string, number> {
 function cellText(state: RunState, cell: number): string {
 	const {coverage, measures} = summarizeCell(state, cell);
 	return [
-		`${scoredCount(state, cell)} of ${coverage.expected} scored; the run is ${state.status}.`,
+		`${scoredCount(state, cell)} of ${coverage.expected} scored${refusedPart(state)}; the run is ${state.status}.`,
 		...state.plan.measures.map(measure => `${measure.name}: ${plainText(scoreText(measure, measures[measure.name]!))}`),
 	].join('\n');
 }

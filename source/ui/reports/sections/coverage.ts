@@ -8,11 +8,12 @@ import {
 import {reusedTrials} from '../../../core/replay/reused.js';
 import {costOf} from '../../../core/results/spend.js';
 import {trialsOf, type RunState} from '../../../core/results/state.js';
+import {clip} from '../../../support/clip.js';
 import {formatCount, formatUsd, plural} from '../../../support/format.js';
 import {sum} from '../../../support/numbers.js';
 import {safeLine} from '../../../support/safe-text.js';
 import {badges} from '../glyphs.js';
-import {cellColumn, costText, missingText, whyUnscored} from '../wording.js';
+import {cellColumn, costText, missingText, refusedText, whyUnscored} from '../wording.js';
 import {heading, table, type Section, type Share} from '../blocks.js';
 import {faint, warning, type Text} from '../text.js';
 
@@ -37,8 +38,13 @@ export function coverageText(state: RunState): Text {
 	const why = reasons ? ` (${reasons})` : '';
 	const counts = `${formatCount(scored)} of ${plural(coverage.expected, 'trial')}`;
 	const spared = coverage.notNeeded ? `; ${formatCount(coverage.notNeeded)} more not needed` : '';
-	const sentences = `${counts} ${verb}${why}${spared}. ${spendText(state)}${reuseText(state)}`;
+	const sentences = `${counts} ${verb}${why}${spared}${refusedPart(state)}. ${spendText(state)}${reuseText(state)}`;
 	return state.status === 'finished' ? sentences : [warning('Partial result: '), sentences];
+}
+
+/** The count of trials leaves out these tasks, and would read as the whole set without them. */
+export function refusedPart({plan: {harbor}}: RunState): string {
+	return harbor?.refused.length ? `; ${refusedText(harbor.refused.length)}` : '';
 }
 
 function spendText({spend, plan}: RunState): string {
@@ -105,7 +111,7 @@ function unscoredGroups(state: RunState): Unscored[] {
 		const groups = new Map<string, Unscored>();
 		for (const {id: trial, latest} of trialsOf(state, cell)) {
 			const {fault} = latest;
-			const reason = fault ? `${fault.kind}: ${fault.message.slice(0, 600)}` : whyUnscored(state.plan, latest);
+			const reason = fault ? `${fault.kind}: ${clip(fault.message, 600)}` : whyUnscored(state.plan, latest);
 			if (reason !== undefined) {
 				const why = safeLine(reason);
 				const group = groups.get(why) ?? {

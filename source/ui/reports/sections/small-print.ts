@@ -1,3 +1,4 @@
+import {choosesTasks} from '../../../core/plan/settings.js';
 import {wholeSpend} from '../../../core/replay/reused.js';
 import {summarizeCell} from '../../../core/results/cell-summary.js';
 import {checksOf} from '../../../core/results/checks.js';
@@ -51,6 +52,20 @@ function datasetNotes(state: RunState): Text[] {
 	return notes;
 }
 
+function harborNotes({plan, conditions}: RunState): Text[] {
+	const isPart = plan.harbor && plan.failedIn === undefined && choosesTasks(conditions[0]!.overrides);
+	return isPart ? [warning("Only chosen tasks ran, so this is not the whole set's score.")] : [];
+}
+
+/** Nothing else in a report says which model earned such a cell's score. */
+function modelNotes({plan, cells}: RunState): Text[] {
+	return plan.cells.flatMap(({id, agent, engine}, cell) => {
+		const models = [...cells[cell]!.models].toSorted();
+		const isUnnamed = agent.type === 'preset' && !engine && models.length > 0;
+		return isUnnamed ? [safeLine(`${id} was given no model, and called ${models.join(' and ')}.`)] : [];
+	});
+}
+
 function conditionSentences({plan}: RunState, dataset: NonNullable<RunState['plan']['dataset']>): string[] {
 	const {judge, user, memory, isDeterministic} = dataset;
 	const sentences: string[] = [];
@@ -98,6 +113,7 @@ export function caveats(state: RunState): Text[] {
 	}
 
 	notes.push(...raceNotes(state), ...checkNotes(state), ...datasetNotes(state));
+	notes.push(...harborNotes(state), ...modelNotes(state));
 	if (spend.unsettledUsd > 0) {
 		notes.push(`Calls that were cut off may have cost up to ${formatUsd(spend.unsettledUsd)} more.`);
 	}
