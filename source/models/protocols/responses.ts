@@ -84,14 +84,15 @@ function newReader(engine: EngineSpec): ReplyReader {
 			const type = textOf(event.type);
 			if (type === 'error') {
 				error = {error: event.error ?? event};
-			} else if (type === 'response.output_item.added') {
-				isThinking = objectOf(event.item).type === 'reasoning';
 			} else if (type === 'response.output_item.done') {
-				isThinking = false;
 				finished.push(objectOf(event.item));
 			} else if (type === '' || /^response\.(?:completed|incomplete|failed|done)$/.test(type)) {
 				last = {status: type.replace('response.', ''), ...objectOf(event.response ?? event)};
 				error = last.error ? {error: last.error} : error;
+			}
+
+			if (type.startsWith('response.output_item.')) {
+				isThinking = type.endsWith('.added') && objectOf(event.item).type === 'reasoning';
 			}
 
 			streamed += type === 'response.output_text.delta' ? textOf(event.delta) : '';

@@ -112,8 +112,13 @@ export function caveats(state: RunState): Text[] {
 		);
 	}
 
-	notes.push(...raceNotes(state), ...checkNotes(state), ...datasetNotes(state));
-	notes.push(...harborNotes(state), ...modelNotes(state));
+	notes.push(
+		...raceNotes(state),
+		...checkNotes(state),
+		...datasetNotes(state),
+		...harborNotes(state),
+		...modelNotes(state),
+	);
 	if (spend.unsettledUsd > 0) {
 		notes.push(`Calls that were cut off may have cost up to ${formatUsd(spend.unsettledUsd)} more.`);
 	}
