@@ -61,7 +61,7 @@ export function readTask({id, folder}: TaskFolder, host: NodeJS.ProcessEnv): Har
 	const instruction = readInstruction(path.join(folder, 'instruction.md'));
 	const log = agentLogReadBy(path.join(folder, 'tests'), instruction);
 	if (log) {
-		throw new InputError(`Its grader reads ${log}, a log that only Harbor writes.`);
+		throw new InputError(`Its grader reads ${log}, which only Harbor writes.`);
 	}
 
 	return {
