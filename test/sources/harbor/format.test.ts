@@ -84,6 +84,11 @@ test('what a grader lacked is read from its output, and what it installs from it
 test("a request that the agent's service failed is no failed download", t => {
 	t.true(showsFailedDownload('ok\n  0%\rcurl: (6) Could not resolve host: example.com'));
 	t.true(showsFailedDownload('error: Failed to fetch: `https://example.com/simple/`'));
+	t.true(showsFailedDownload("fatal: unable to access 'https://example.com/': Could not resolve host: example.com"));
+	t.true(showsFailedDownload("wget: unable to resolve host address 'example.com'"));
+	t.true(showsFailedDownload('E   socket.gaierror: [Errno -3] Temporary failure in name resolution'));
+	t.true(showsFailedDownload('Error: getaddrinfo EAI_AGAIN example.com'));
+	t.false(showsFailedDownload('sudo: unable to resolve host box: Temporary failure in name resolution'));
 	t.false(showsFailedDownload('curl: (7) Failed to connect to localhost port 80\nTypeError: Failed to fetch\n  at a'));
 });
 

@@ -14,6 +14,9 @@ const skipSign = /could not import '([\w-]+)/g;
 const failedDownloadSigns = [
 	/No matching distribution found|Could not find a version that satisfies/,
 	/Unable to locate package|Failed to (?:fetch|download):? \S|^curl: \(\d+\)|^npm (?:ERR!|error) network/,
+	// This is how Git, Wget, Python and Node.js say that they are offline.
+	/Could not resolve host|^wget: unable to resolve|\[Errno -[23]] (?:Temporary failure|Name or service)/,
+	/getaddrinfo (?:ENOTFOUND|EAI_AGAIN)/,
 ];
 // What a grader asks of its own container is a test of the agent's service.
 const ownAddress = /localhost|127\.0\.0\.1/;

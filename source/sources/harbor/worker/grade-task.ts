@@ -22,6 +22,20 @@ export async function gradeTask(container: TaskContainer, trial: Trial): Promise
 	return showsWork(grading) ? checkLibraries(container, trial, grading) : checkIdleGrader(container, trial, grading);
 }
 
+/**
+A reference that fails marks its task as broken until the task changes. So a failure that may be this machine's or its
+network's is the harness's fault instead. `mishap` says what went wrong while the solution ran.
+*/
+export function excuseReference({grading, fault}: Verdict, mishap: string | undefined): Verdict {
+	const reason = grading.timedOut ? grading.problem : mishap;
+	const hasPassed = grading.rewards !== undefined && isFullReward(grading.rewards);
+	if (reason === undefined || hasPassed || fault?.cause === 'harness') {
+		return {grading, fault};
+	}
+
+	return {grading, fault: harnessFault(`${reason} That may be this machine's doing, so the task stays unchecked.`)};
+}
+
 /** A grader whose tests ran may still have gone without something that it was to install. */
 async function checkLibraries(container: TaskContainer, trial: Trial, grading: Grading): Promise<Verdict> {
 	const {tests, solution} = container.task;
@@ -48,7 +62,7 @@ async function checkLibraries(container: TaskContainer, trial: Trial, grading: G
 		return {grading, fault: lackingGrader(gradersOwn, 'here and in a fresh container')};
 	}
 
-	if (doubtsDownload && !isRewarded(grading) && failsSolutionOffline(control)) {
+	if (doubtsDownload && !isRewarded(grading) && control.hasFailedDownload && !control.isRewarded) {
 		return {grading, fault: offlineGrader("after the task's own solution in a fresh container")};
 	}
 
@@ -97,10 +111,6 @@ async function checkIdleGrader(container: TaskContainer, trial: Trial, grading: 
 	return checkLibraries(container, trial, grading);
 }
 
-function failsSolutionOffline(control: Control): boolean {
-	return control.isSolved && control.hasFailedDownload && !control.isRewarded;
-}
-
 /**
 Did the grader go without something that it then got in a fresh container? Only that earns a second try. Any other would
 give the agent two chances with a grader that varies, or that changes the files which it checks.
@@ -144,18 +154,18 @@ function asItStands(grading: Grading): Verdict {
 const mayLackTools = 'It may have been unable to install its tools.';
 
 function idleGrader({problem}: Grading, where: string): Fault {
-	return brokenGrader(`The grader ran no test and gave no reward ${where}. ${mayLackTools} ${problem ?? ''}`);
+	return harnessFault(`The grader ran no test and gave no reward ${where}. ${mayLackTools} ${problem ?? ''}`);
 }
 
 function lackingGrader(names: string[], where: string): Fault {
-	return brokenGrader(`The grader lacked ${names.join(', ')} ${where}. ${mayLackTools}`);
+	return harnessFault(`The grader lacked ${names.join(', ')} ${where}. ${mayLackTools}`);
 }
 
 function offlineGrader(where: string): Fault {
-	return brokenGrader(`A download of the grader's failed, and it gave no reward ${where}. ${mayLackTools}`);
+	return harnessFault(`A download of the grader's failed, and it gave no reward ${where}. ${mayLackTools}`);
 }
 
-function brokenGrader(message: string): Fault {
+function harnessFault(message: string): Fault {
 	return {kind: 'unproven', cause: 'harness', message: message.trim()};
 }
 

@@ -32,12 +32,12 @@ export async function runGrader(container: TaskContainer, {mayRedirect = true} =
 	const {box, task} = container;
 	const {folder, variables} = task.tests;
 	const redirect = mayRedirect ? task.tests.redirect : undefined;
-	await Promise.all([box.remove('/tests'), clearLogs(box, redirect?.name)]);
-	for (const layer of [container.imagesTests, folder, ...(redirect ? [redirect.folder] : [])]) {
+	await Promise.all([container.resetTests(), clearLogs(box, redirect?.name)]);
+	for (const layer of [folder, ...(redirect ? [redirect.folder] : [])]) {
 		await box.copyIn(layer, '/tests');
 	}
 
-	const {stdout, timedOut} = await box.exec('/tests/test.sh', {
+	const {stdout, timedOut} = await box.exec('/tests/test.sh < /dev/null', {
 		...task.grader,
 		env: variables,
 		merge: true,

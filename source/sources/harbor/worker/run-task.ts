@@ -11,9 +11,10 @@ import {World} from '../../../world/workspace/world.js';
 import {AuthorCode} from '../../bench/worker/author-code.js';
 import {resolveCell, type ResolvedCell} from '../../cells/matrix.js';
 import {TrialHost, type TrialJob, type WorkerPhases} from '../../trial-host.js';
+import {showsFailedDownload} from '../format/lacking.js';
 import {isFullReward, type Rewards} from '../format/rewards.js';
 import type {HeldTask} from '../hold-task.js';
-import {gradeTask, type Verdict} from './grade-task.js';
+import {excuseReference, gradeTask, type Verdict} from './grade-task.js';
 import {keepContainerChanges, markAsUnsaved, notAgentsWork} from './keep-changes.js';
 import {recallContainer, wholeTurn, type RecalledContainer} from './recall-container.js';
 import {RoomCheck} from './room-check.js';
@@ -75,6 +76,8 @@ class Attempt {
 	readonly #room: RoomCheck;
 	readonly #timeIsUp = new AbortController();
 	#stopReason = 'done';
+	/** Why the solution may have failed here, and yet work elsewhere. */
+	#mishap: string | undefined;
 
 	constructor(
 		private readonly job: HarborJob,
@@ -118,7 +121,8 @@ class Attempt {
 		}
 
 		link.doing({kind: 'tests', text: 'running the grader'});
-		this.#report(await this.#room.duringGrading(async () => gradeTask(container, {...job, link})));
+		const verdict = await this.#room.duringGrading(async () => gradeTask(container, {...job, link}));
+		this.#report(job.solution === 'reference' ? excuseReference(verdict, this.#mishap) : verdict);
 	}
 
 	async #endTurn(): Promise<void> {
@@ -127,6 +131,7 @@ class Attempt {
 		await container.box.stopAgent();
 		if (this.#timeIsUp.signal.aborted) {
 			this.#stopReason = 'timeout';
+			this.#mishap = "The solution's time ran out.";
 			link.noted({stopReason: 'timeout'});
 			link.record({kind: 'note', topic: 'timeout', text: "The agent's time ran out. It was stopped, and is graded."});
 		}
@@ -169,6 +174,9 @@ class Attempt {
 			const output = clipAndFlag(stdout, 32_000);
 			const text = `${output.text.trimEnd()}\n[solve.sh exited with code ${exitCode}]`.trim();
 			this.#link.record({kind: 'note', topic: 'command', text, isClipped: output.isClipped});
+			if (this.job.held.hasNetwork && showsFailedDownload(stdout)) {
+				this.#mishap = "A download of the solution's failed.";
+			}
 		}
 	}
 

@@ -51,6 +51,9 @@ export type EndStateRequest = {
 	copyOf: (file: string) => string | undefined;
 };
 
+/** `copy` is the host's folder that has the files, each at its path from the root. */
+export type SavedFolder = {entries: ExactEntry[]; copy: string};
+
 type Source = {container: Container; image: string; root: Shell; differences: Difference[]};
 
 // The journal needs the same disk.
@@ -191,4 +194,25 @@ export async function restoreEndState(container: Container, {contents, removed, 
 		},
 	);
 	await inside.ask('finishEntries', entries);
+}
+
+export async function saveFolder(container: Container, folder: string, copy: string): Promise<SavedFolder> {
+	const listed = await container.inside.ask('list', [folder], {isDeep: true});
+	const paths = listed.filter(({kind}) => kind !== 'other').map(entry => entry.path);
+	const entries = await container.inside.ask('describeExactly', paths);
+	const files = entries.filter(entry => bytesOf(entry) > 0);
+	const [unread] = await copyOut(container, files, '/', copy);
+	if (unread !== undefined) {
+		throw new Error(`The image's ${unread} could not be read.`);
+	}
+
+	return {entries, copy};
+}
+
+export async function restoreFolder(container: Container, {entries, copy}: SavedFolder): Promise<void> {
+	await inBatches(
+		entries.filter(({sameAs}) => sameAs === undefined),
+		async entry => sendEntry(container, entry, {file: path.join(copy, entry.path), start: 0}),
+	);
+	await container.inside.ask('finishEntries', entries);
 }

@@ -7,7 +7,15 @@ import {Sandbox} from '../sandbox.js';
 import type {Enclosure, Endpoint, ExecResult, Mount, SandboxSetup, ShellOptions} from '../types.js';
 import {Container} from './container.js';
 import {copyIn, copyOut, withinBytes} from './copy.js';
-import {restoreEndState, saveEndState, type EndState, type EndStateRequest} from './end-state.js';
+import {
+	restoreEndState,
+	restoreFolder,
+	saveEndState,
+	saveFolder,
+	type EndState,
+	type EndStateRequest,
+	type SavedFolder,
+} from './end-state.js';
 import {changesAmong, findDifferences, saveImageChanges, type Difference, type ImageChanges} from './image-changes.js';
 import {searchPathWithKit} from './kit/layout.js';
 import {Pristine} from './pristine.js';
@@ -22,7 +30,7 @@ export type ImageWorldOptions = Pick<Enclosure, 'onLost'> & {
 	network: boolean;
 	/** The host's files that an agent's command needs. They are mounted, which spares copying them for each trial. */
 	mounts?: Mount[];
-	/** The container begins as an earlier one ended, so the image's ENTRYPOINT is not run again. */
+	/** The container begins as an earlier one ended. */
 	endState?: EndState;
 };
 
@@ -59,8 +67,6 @@ export class ImageWorld {
 		return new ImageWorld(container, setup, {...options, workdir, directory});
 	}
 
-	/** This settles if the image's ENTRYPOINT ends. Under `docker run`, the container would end with it. */
-	readonly entrypointEnded: Promise<ExecResult> | undefined;
 	readonly #agentShells = new Set<string>();
 	/** These are the host's files, whether mounted or copied. */
 	readonly #hostsPaths: Set<string>;
@@ -76,17 +82,6 @@ export class ImageWorld {
 	) {
 		this.#hostsPaths = new Set([...setup.mounts, ...(options.mounts ?? [])].map(mount => mount.path));
 		this.#pristine = new Pristine(setup.container!, options.directory);
-		const {entrypoint, workdir} = setup.container!.image;
-		if (entrypoint.length > 0 && !options.endState) {
-			const words = [...entrypoint, 'sh', '-c', 'sleep infinity'].map(word => shellWord(word));
-			const running = this.exec(`exec ${words.join(' ')}`, {cwd: workdir, merge: true, outputBytes: 4000});
-			this.entrypointEnded = running.catch((error: unknown) => ({
-				exitCode: 126,
-				stdout: String(error),
-				stderr: '',
-				timedOut: false,
-			}));
-		}
 	}
 
 	get workdir(): string {
@@ -107,6 +102,23 @@ export class ImageWorld {
 		return this.container.connectionFor(this.#shell('harness', user)).exec(command, options);
 	}
 
+	/** Starts the image's ENTRYPOINT, if it has one. The result settles when that ends, as `docker run` would. */
+	runEntrypoint(): Promise<ExecResult> | undefined {
+		const {entrypoint, workdir} = this.setup.container!.image;
+		if (entrypoint.length === 0) {
+			return undefined;
+		}
+
+		const words = [...entrypoint, 'sh', '-c', 'sleep infinity'].map(word => shellWord(word));
+		const running = this.exec(`exec ${words.join(' ')}`, {cwd: workdir, merge: true, outputBytes: 4000});
+		return running.catch((error: unknown) => ({exitCode: 126, stdout: String(error), stderr: '', timedOut: false}));
+	}
+
+	/** Has the ENTRYPOINT come to the command that only keeps its container open? */
+	async hasHandedOver(): Promise<boolean> {
+		return this.container.inside.ask('hasHandedOver');
+	}
+
 	/** Throws if the container has no such user. */
 	async checkUser(user: string): Promise<void> {
 		await this.container.inside.ask('findUser', user);
@@ -124,8 +136,16 @@ export class ImageWorld {
 
 	/** Puts a new, empty folder in place of whatever is at the path. */
 	async makeEmptyFolder(folder: string, mode = 0o777): Promise<void> {
-		await this.remove(folder);
-		await this.container.inside.ask('place', {path: folder, kind: 'directory', mode, size: 0}, '');
+		await this.container.inside.ask('makeEmptyFolder', folder, mode);
+	}
+
+	/** Keeps a folder as it is now, with its links, owners and modes. Its files go to `copy`, on the host. */
+	async saveFolder(folder: string, copy: string): Promise<SavedFolder> {
+		return saveFolder(this.container, folder, copy);
+	}
+
+	async restoreFolder(saved: SavedFolder): Promise<void> {
+		await restoreFolder(this.container, saved);
 	}
 
 	/** Copies a file or a folder of the host's to a path, for `user` or else root. A folder there is added to. */

@@ -139,6 +139,7 @@ test('a download that fails after the tests is a fault, and only one that failed
 	const testing = condition => graderOf(`pip install reader 2> /dev/null; echo 1 passed in 1s >&2; ${condition}`);
 	const bench = harborBench(t, {
 		offline: {grader: testing(`${offline}; false`)},
+		'solution-too': {solution: 'false', grader: testing(`${offline}; false`)},
 		harmless: {instruction: 'true', grader: `${testing(`${offline}; [ -e /done ]`)}touch /done`},
 		chance: {grader: testing(`[ -e /tried ] || [ -e /solution ] || { touch /tried; ${offline}; false; }`)},
 		// This grader leaves the answer behind, so a second try would pass.
@@ -147,6 +148,7 @@ test('a download that fails after the tests is a fault, and only one that failed
 	const zero = {reward: 0};
 	t.deepEqual(outcomes(await bench.run(...obeying)), {
 		offline: 'unproven/harness',
+		'solution-too': 'unproven/harness',
 		harmless: zero,
 		chance: {reward: 1},
 		once: zero,

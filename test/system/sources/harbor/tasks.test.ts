@@ -42,6 +42,54 @@ test("a task's users, folder, variables, files and health check are honoured, an
 	t.regex(result.stderr, /In 4 tasks with no timeout[^]*storage limit of 1 task/);
 });
 
+test("an ENTRYPOINT does its work before the agent begins, and the image's /tests is kept exactly", async t => {
+	const entering = work => `ENTRYPOINT ${JSON.stringify(['sh', '-ec', `${work}; exec "$@"`, 'sh'])}`;
+	const bench = harborBench(t, {
+		slow: {dockerfile: entering('date > /logs/agent/up; sleep 0.5; touch /ready'), instruction: 'cp /ready /done'},
+		service: {dockerfile: entering('{ sleep 0.2; touch /ready; sleep 600; } & :'), instruction: 'cp /ready /done'},
+		failing: {dockerfile: entering('sleep 0.3; false')},
+		owned: {
+			dockerfile: 'RUN mkdir -p /tests/own; ln -s own /tests/link; chown nobody /tests/own; chmod 1777 /tests',
+			toml: '[verifier]\nuser = "nobody"',
+			instruction: 'rm /tests/link; touch /tests/own/planted',
+			grader: graderOf('touch /tests/new /tests/link/new && [ ! -e /tests/own/planted ]'),
+		},
+		volumes: {
+			dockerfile: 'VOLUME /tests /logs/verifier',
+			instruction: 'touch /tests/planted',
+			grader: graderOf('cat /dev/stdin && [ ! -e /tests/planted ]'),
+		},
+	});
+	const one = {reward: 1};
+	t.deepEqual(outcomes(await bench.run(...obeying)), {
+		slow: one,
+		service: one,
+		failing: 'boot/harness',
+		owned: one,
+		volumes: one,
+	});
+});
+
+test('a reference that lacked the network or the time leaves its task unchecked, and not broken', async t => {
+	const offline = 'echo "curl: (6) Could not resolve host: example.com"';
+	const grader = `echo 1 failed in 1s\n${graderOf('[ -e /done ]')}`;
+	const bench = harborBench(t, {
+		offline: {grader, solution: offline},
+		harmless: {grader, solution: `${offline}; touch /done`},
+		closed: {grader, solution: offline, environment: 'allow_internet = false'},
+		'slow-solution': {grader, solution: 'sleep 600', toml: '[agent]\ntimeout_sec = 1'},
+		'slow-grader': {grader: 'sleep 600', toml: '[verifier]\ntimeout_sec = 0.2'},
+	});
+	const {tasks} = await bench.run('--reference');
+	t.deepEqual(Object.fromEntries(tasks.map(({id, check}) => [id, check.verdict])), {
+		offline: 'unchecked',
+		harmless: 'sound',
+		closed: 'broken',
+		'slow-solution': 'unchecked',
+		'slow-grader': 'unchecked',
+	});
+});
+
 test('a run that was stopped resumes, unless one of its own tasks has changed', async t => {
 	const bench = harborBench(t, {one: {}, other: {}});
 	await bench.run(...obeying, '--task', 'one');

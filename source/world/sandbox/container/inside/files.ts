@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {kindOf, openPlainly} from '../../../../support/listed-files.js';
 import type {FileEntry} from '../types.js';
+import {mounts} from './layer.js';
 import type {User} from './users.js';
 
 type Listing = {isDeep: boolean; changedSinceMs?: number};
@@ -62,4 +63,15 @@ export function placeEntry({path: file, kind, mode, target}: FileEntry, base64: 
 	if (owner) {
 		fs.lchownSync(file, owner.uid, owner.gid);
 	}
+}
+
+/** Puts an empty folder in place of whatever is at the path. A volume cannot be removed, so it is emptied. */
+export function makeEmptyFolder(folder: string, mode: number): void {
+	const isMounted = mounts().some(({point}) => point === folder);
+	for (const file of isMounted ? fs.readdirSync(folder).map(name => path.join(folder, name)) : [folder]) {
+		fs.rmSync(file, {recursive: true, force: true});
+	}
+
+	fs.mkdirSync(folder, {recursive: true});
+	fs.chmodSync(folder, mode);
 }

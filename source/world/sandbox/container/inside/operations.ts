@@ -9,9 +9,9 @@ import type {ExecResult, ShellOptions} from '../../types.js';
 import type {Channel} from '../channel.js';
 import type {ExactEntry, FileEntry, Shell} from '../types.js';
 import {changeOnMount, describeExactly, finishEntries} from './end-state.js';
-import {listFiles, placeEntry, readPart} from './files.js';
+import {listFiles, makeEmptyFolder, placeEntry, readPart} from './files.js';
 import {layerMounts, readFolder, type FolderEntry} from './layer.js';
-import {hasServices, starterFor, stopCommands, userOf} from './shells.js';
+import {hasHandedOver, hasServices, starterFor, stopCommands, userOf} from './shells.js';
 import {findUser, withRightsOf, type User} from './users.js';
 
 export type ContainerOperations = ReturnType<typeof containerOperations>;
@@ -24,6 +24,7 @@ export function containerOperations(channel: Pick<Channel<unknown>, 'carry'>) {
 		hasStrays: common.hasStrays,
 		hasTemporaryFiles: common.hasTemporaryFiles,
 		hasServices,
+		hasHandedOver: async (): Promise<boolean> => hasHandedOver(),
 
 		exec: async (shell: Shell, command: string, options: ShellOptions): Promise<ExecResult> =>
 			runCommand(command, options, starterFor(shell)),
@@ -76,6 +77,9 @@ export function containerOperations(channel: Pick<Channel<unknown>, 'carry'>) {
 		readPart: async (file: string, offset: number, length: number): Promise<string> => readPart(file, offset, length),
 		async place(entry: FileEntry, base64: string, owner?: User): Promise<void> {
 			placeEntry(entry, base64, owner);
+		},
+		async makeEmptyFolder(folder: string, mode: number): Promise<void> {
+			makeEmptyFolder(folder, mode);
 		},
 		async append(file: string, base64: string): Promise<void> {
 			fs.appendFileSync(file, base64, 'base64');

@@ -21,6 +21,9 @@ const env = {...process.env, NODE_OPTIONS: nodeOptions};
 const {status, signal} = child_process.spawnSync(file, words, {stdio: 'inherit', env});
 process.exitCode = status ?? 128 + os.constants.signals[signal];`;
 
+// An ENTRYPOINT ends its work with one of these.
+const keepingOpen = new Set(['sleep infinity', 'sh -c sleep infinity', 'tail -f /dev/null']);
+
 const commands = new Map<ChildProcess, string>();
 
 export const userOf = ({user}: Shell): User | undefined => (user === undefined ? undefined : findUser(user));
@@ -105,13 +108,21 @@ export async function hasServices(): Promise<boolean> {
 	return !isQuiet();
 }
 
+export function hasHandedOver(): boolean {
+	return listProcesses().some(({pid}) => keepingOpen.has(commandOf(pid) ?? ''));
+}
+
 function isIdle(pid: number): boolean {
+	const command = commandOf(pid);
+	return command === undefined || command === 'cat' || keepingOpen.has(command);
+}
+
+function commandOf(pid: number): string | undefined {
 	try {
-		const command = fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim();
-		return ['cat', 'sleep infinity', 'sh -c sleep infinity'].includes(command);
+		return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim();
 	} catch {
 		// The process has just ended.
-		return true;
+		return undefined;
 	}
 }
 

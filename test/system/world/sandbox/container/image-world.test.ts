@@ -46,6 +46,7 @@ test("the image's user, groups, folder, variables and ENTRYPOINT hold, unless th
 		ENTRYPOINT ["/enter"]`,
 		{user: 'ada', workdir: 'new', env: {BOTH: 'task'}},
 	);
+	void box.runEntrypoint();
 	const report = 'echo $(id -Gn) $HOME $PWD $FROM_IMAGE $BOTH $NODE_OPTIONS $(command -v node)';
 	const agent = await sandboxes.open('agent', '/', []);
 	t.is(
