@@ -142,7 +142,8 @@ test("a damaged request in a journal is refused or answered, and never with a fi
 		workspace: '/a',
 	};
 	const recall = record => {
-		const earlier: any = {directory, trial: 'c1t1a1', tryNumber: 1, ending: {requests: [record]}, result: {spend: {}}};
+		const known = {directory, trial: 'c1t1a1', tryNumber: 1, conditions: {versions: {trialgrid: '0.2.0'}}};
+		const earlier: any = {...known, ending: {requests: [record]}, result: {spend: {}}};
 		return new StoredTry(earlier).recall(record, {workspace: '/b'}).answer;
 	};
 
