@@ -56,6 +56,8 @@ A copy of plain data that is fit to publish: no string or key of it has a privat
 Each secret is reported, and so is each personal detail, which stays. `field` says where the data is from.
 */
 export function review<Data>(data: Data, reviewer: Reviewer, field = ''): Data {
+	// Every entry of a transcript has the same few keys.
+	const harmlessKeys = new Set<string>();
 	function reviewValue(value: unknown, path: string, key: string): unknown {
 		if (typeof value !== 'object' || value === null) {
 			return typeof value === 'string' ? reviewText(value, reviewer, path, key) : value;
@@ -66,10 +68,17 @@ export function review<Data>(data: Data, reviewer: Reviewer, field = ''): Data {
 		}
 
 		const entries = Object.entries(value).map(([name, item]) => {
-			const shown = reviewText(name, reviewer, path, '');
-			// A key that is itself a finding must not be shown as part of a path.
-			const isPrivate = shown !== name || matchesIn(name, personalPatterns).length > 0;
-			return [shown, reviewValue(item, isPrivate ? path : [path, name].filter(Boolean).join('.'), name)];
+			if (!harmlessKeys.has(name)) {
+				const shown = reviewText(name, reviewer, path, '');
+				// A key that is itself a finding must not be shown as part of a path.
+				if (shown !== name || matchesIn(name, personalPatterns).length > 0) {
+					return [shown, reviewValue(item, path, name)];
+				}
+
+				harmlessKeys.add(name);
+			}
+
+			return [name, reviewValue(item, [path, name].filter(Boolean).join('.'), name)];
 		});
 		return Object.fromEntries(entries);
 	}

@@ -3,7 +3,7 @@ import {stripVTControlCharacters} from 'node:util';
 // Controls, and the marks that reorder or break a line.
 const unprintable = /[^\P{Cc}\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 // Without it, the two words would run together, and the review could not see where a key starts.
-const returnBetweenWords = /(?<=\w)\r(?=\w)/g;
+const returnBetweenWords = /\r(?<=\w\r)(?=\w)/g;
 
 /** Other people's text, with nothing left in it that a terminal would act on. */
 export function safeText(text: string): string {
