@@ -6,7 +6,13 @@ import {graderOf, harborBench} from '../../../test/helpers/harbor.js';
 import {medianTimes, ratio, type Benchmark, type Scope} from '../measure.js';
 
 /** `plain` is what one would do by hand in a started container, and `measure` is what a trial that passes observes. */
-type Shape = {name: string; bench: ReturnType<typeof containerBench>; measure: string; plain: (id: string) => void};
+type Shape = {
+	name: string;
+	bench: ReturnType<typeof containerBench>;
+	measure: string;
+	plain: (id: string) => void;
+	limit?: number;
+};
 
 const trials = 10;
 const act = 'echo done > made';
@@ -14,10 +20,11 @@ const check = 'grep -q done made';
 
 const exec = (id: string, command: string): string => docker('exec', id, 'bash', '-c', command);
 
-function benchShape(scope: Scope, name: string, commands: string[], grade: string): Shape {
+function benchShape(scope: Scope, name: string, commands: string[], grade: string, files = {}): Shape {
 	const bench = containerBench(scope, {
 		config: `{agent: '${act}', concurrency: 1, workspace: {image: '${images.debian}'}}`,
 		tests: `it('task', async ({agent, workspace}) => { await agent.request('go'); observe('ok', ${grade}); });`,
+		files,
 	});
 	return {
 		name,
@@ -29,6 +36,13 @@ function benchShape(scope: Scope, name: string, commands: string[], grade: strin
 			}
 		},
 	};
+}
+
+/** The peer runs the script once. To prove the pass, trialgrid runs it again in a third container. */
+function scriptShape(scope: Scope): Shape {
+	const grade = "await workspace.tests.pass({command: 'sh test.sh'})";
+	const files = {'workspace/test.sh': `${check}\n`};
+	return {...benchShape(scope, 'The same with a test script to prove', [act, check], grade, files), limit: 2};
 }
 
 /** The peer copies the tests in after the agent, and reads the reward in the grader's own command. It keeps no diff. */
@@ -63,6 +77,7 @@ const benchmark: Benchmark = async function* (scope, {repeats}) {
 	const shapes = [
 		benchShape(scope, 'A container trial', [act], "await workspace.exists('made')"),
 		benchShape(scope, 'The same with tests', [act, check], `await workspace.tests.pass({command: '${check}'})`),
+		scriptShape(scope),
 		harborShape(scope),
 	];
 	for (const shape of shapes) {
@@ -82,7 +97,7 @@ const benchmark: Benchmark = async function* (scope, {repeats}) {
 				}
 			},
 		]);
-		yield ratio(`${shape.name}, to plain Docker commands`, [(many - one) / trials, plain / trials], 1.5);
+		yield ratio(`${shape.name}, to plain Docker commands`, [(many - one) / trials, plain / trials], shape.limit ?? 1.5);
 	}
 };
 

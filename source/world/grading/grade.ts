@@ -30,7 +30,7 @@ type Graded = {run: TestRun; results: TestResults; notes: string[]};
 const mostMessages = 20;
 const mostUndone = 200;
 
-/** Learns a task's tests, and readies their first run, before the agent is paid for. Throws if they cannot start. */
+/** Learns a task's tests, and readies their runs, before the agent is paid for. Throws if they cannot start. */
 export async function checkGrader(options: GraderOptions, world: World, task: GradedTask): Promise<void> {
 	const {grader, judges, knowledge} = await prepare(options, world, task);
 	const problem = startProblem(knowledge.failure ?? '', grader, judges);
@@ -38,9 +38,9 @@ export async function checkGrader(options: GraderOptions, world: World, task: Gr
 		throw new BrokenGrader(grader.command, problem);
 	}
 
-	// Most of a container's start is waiting for the engine, so two start in little more than the time of one.
+	// Most of a container's start is waiting for the engine, so several start together much sooner than in turn.
 	if (world.options.sandbox.container) {
-		Stage.openAhead(world);
+		openStages(world, knowledge);
 	}
 }
 
@@ -51,10 +51,7 @@ export async function grade(options: GraderOptions, world: World, task: GradedTa
 	refuseDoubtfulTests(grader, judges, world);
 	// A cheap sandbox is made while files are copied and earlier runs go on, even if it may not be needed.
 	if (world.sandboxes.opensQuickly()) {
-		Stage.openAhead(world);
-		if (knowledge.report.source === 'none' && knowledge.canBeSpoilt) {
-			Stage.openAhead(world);
-		}
+		openStages(world, knowledge);
 	}
 
 	try {
@@ -63,6 +60,14 @@ export async function grade(options: GraderOptions, world: World, task: GradedTa
 		);
 	} finally {
 		await world.closeReadyStages();
+	}
+}
+
+/** A pass from a command that reports no tests takes a second run, as proof. */
+function openStages(world: World, {report, canBeSpoilt}: Knowledge): void {
+	Stage.openAhead(world);
+	if (report.source === 'none' && canBeSpoilt) {
+		Stage.openAhead(world);
 	}
 }
 
