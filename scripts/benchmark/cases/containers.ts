@@ -20,11 +20,10 @@ const check = 'grep -q done made';
 
 const exec = (id: string, command: string): string => docker('exec', id, 'bash', '-c', command);
 
-function benchShape(scope: Scope, name: string, commands: string[], grade: string, files = {}): Shape {
+function benchShape(scope: Scope, name: string, commands: string[], grade: string): Shape {
 	const bench = containerBench(scope, {
 		config: `{agent: '${act}', concurrency: 1, workspace: {image: '${images.debian}'}}`,
 		tests: `it('task', async ({agent, workspace}) => { await agent.request('go'); observe('ok', ${grade}); });`,
-		files,
 	});
 	return {
 		name,
@@ -41,8 +40,9 @@ function benchShape(scope: Scope, name: string, commands: string[], grade: strin
 /** The peer runs the script once. To prove the pass, trialgrid runs it again in a third container. */
 function scriptShape(scope: Scope): Shape {
 	const grade = "await workspace.tests.pass({command: 'sh test.sh'})";
-	const files = {'workspace/test.sh': `${check}\n`};
-	return {...benchShape(scope, 'The same with a test script to prove', [act, check], grade, files), limit: 2};
+	const shape = benchShape(scope, 'The same with a test script to prove', [act, check], grade);
+	shape.bench.write({'workspace/test.sh': `${check}\n`});
+	return {...shape, limit: 2};
 }
 
 /** The peer copies the tests in after the agent, and reads the reward in the grader's own command. It keeps no diff. */

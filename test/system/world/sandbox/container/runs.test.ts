@@ -184,7 +184,7 @@ test("the tests' container starts with the agent's, and losing it costs the tria
 			?.split(' ')[0];
 	await until(() => named('/grading-'));
 	docker('rm', '--force', named('/grading-'));
-	docker('exec', named('/command/'), 'sh', '-c', 'kill $(pidof sleep)');
+	docker('exec', '--detach', named('/command/'), 'sh', '-c', 'kill $(pidof sleep)');
 	t.deepEqual(outcomes(await running), {task: {ok: true}});
 	t.deepEqual(containersOf(bench), []);
 });
