@@ -24,7 +24,8 @@ export const uniqueSleep = () => `sleep 600.${randomInt(1e8, 1e9)}`;
 
 /** Live processes whose whole command line is this. */
 export function countProcesses(commandLine) {
-	return execFileSync('ps', ['-A', '-ww', '-o', 'args='], {encoding: 'utf8'})
+	// Each container's command line holds a whole script, so a few dozen would pass Node's default limit.
+	return execFileSync('ps', ['-A', '-ww', '-o', 'args='], {encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY})
 		.split('\n')
 		.filter(line => line.trim() === commandLine).length;
 }

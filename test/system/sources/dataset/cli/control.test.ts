@@ -26,7 +26,10 @@ test('a plain run has no worker, no workspace and no database, and one of its tr
 	const running = cli('run', ...csv, ...model);
 	t.teardown(() => running.kill());
 	await until(() => count('trial-ended') === 3 && requests.length === 4);
-	const processes = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,args='], {encoding: 'utf8'}).split('\n');
+	const processes = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,args='], {
+		encoding: 'utf8',
+		maxBuffer: Number.POSITIVE_INFINITY,
+	}).split('\n');
 	t.deepEqual(
 		processes.filter(line => Number.parseInt(line, 10) === running.pid && line.includes('worker')),
 		[],
