@@ -1,10 +1,10 @@
-import {execFileSync, spawnSync} from 'node:child_process';
+import {spawnSync} from 'node:child_process';
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import process from 'node:process';
 import {hasMarkedBesides, markVariable, newMark} from '../../source/support/marked-processes.js';
 import {markedContainers} from './docker.js';
-import {until} from './wait.js';
+import {listProcesses, until} from './wait.js';
 
 export const faultSeed = Number(process.env.TRIALGRID_FAULT_SEED ?? 1);
 
@@ -18,19 +18,6 @@ export function seededChoices(t) {
 	const below = (limit: number) =>
 		createHash('sha256').update(`${faultSeed} ${t.title} ${draws++}`).digest().readUInt32BE() % limit;
 	return {below, oneOf: <Item>(items: Item[]) => items[below(items.length)]};
-}
-
-export function listProcesses() {
-	return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], {
-		encoding: 'utf8',
-		maxBuffer: Number.POSITIVE_INFINITY,
-	})
-		.trim()
-		.split('\n')
-		.map(line => {
-			const [pid, parent, ...words] = line.trim().split(/\s+/);
-			return {pid: Number(pid), parent: Number(parent), command: words.join(' ')};
-		});
 }
 
 /** The mounts at or of a folder, in any process's namespace. */

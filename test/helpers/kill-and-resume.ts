@@ -4,9 +4,9 @@ import process from 'node:process';
 import {setTimeout as delay} from 'node:timers/promises';
 import {exactHashOf} from '../../source/world/workspace/hash-files.js';
 import {readTree} from '../../source/world/workspace/tree.js';
-import {listProcesses, seededChoices} from './faults.js';
+import {seededChoices} from './faults.js';
 import {essenceOf, makeQuiz, taskAskedIn} from './quizzes.js';
-import {until} from './wait.js';
+import {listProcesses, until} from './wait.js';
 
 /** With `tightShare`, a run first has a total of only that share of what it costs. */
 const sizes = {

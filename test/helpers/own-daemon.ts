@@ -5,8 +5,7 @@ import process from 'node:process';
 import {execa} from 'execa';
 import {projectRoot} from './bench.js';
 import {dockerEnvironment, images} from './docker.js';
-import {listProcesses} from './faults.js';
-import {until} from './wait.js';
+import {listProcesses, until} from './wait.js';
 
 /** A daemon that only this test uses. It borrows the programs and an image of the one that the others share. */
 export async function startDaemon(t, {diskMegabytes = 0} = {}) {

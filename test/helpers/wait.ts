@@ -22,10 +22,19 @@ export async function until(condition, describe: string | (() => string) = condi
 /** A long sleep whose command line no other process has. */
 export const uniqueSleep = () => `sleep 600.${randomInt(1e8, 1e9)}`;
 
-/** Live processes whose whole command line is this. */
-export function countProcesses(commandLine) {
-	// Each container's command line holds a whole script, so a few dozen would pass Node's default limit.
-	return execFileSync('ps', ['-A', '-ww', '-o', 'args='], {encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY})
+export function listProcesses() {
+	return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], {
+		encoding: 'utf8',
+		// Each container's command line holds a whole script, so a few dozen would pass Node's default limit.
+		maxBuffer: Number.POSITIVE_INFINITY,
+	})
+		.trim()
 		.split('\n')
-		.filter(line => line.trim() === commandLine).length;
+		.map(line => {
+			const [pid, parent, ...words] = line.trim().split(/\s+/);
+			return {pid: Number(pid), parent: Number(parent), command: words.join(' ')};
+		});
 }
+
+/** Live processes whose whole command line is this. */
+export const countProcesses = commandLine => listProcesses().filter(({command}) => command === commandLine).length;

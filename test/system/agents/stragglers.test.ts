@@ -1,9 +1,9 @@
 import test from 'ava';
 import {environmentFor, nodeAgent, sandboxFlags} from '../../helpers/agents.js';
 import {makeBench, outcomes} from '../../helpers/bench.js';
-import {listProcesses, watchLeftovers} from '../../helpers/faults.js';
+import {watchLeftovers} from '../../helpers/faults.js';
 import {listPrice, sameUsd, startProvider} from '../../helpers/provider.js';
-import {uniqueSleep} from '../../helpers/wait.js';
+import {listProcesses, uniqueSleep} from '../../helpers/wait.js';
 
 for (const [sandbox, flags] of Object.entries({
 	'the best sandbox': sandboxFlags,

@@ -4,9 +4,8 @@ import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
 import {environmentFor, keepsReply, nodeAgent, replyOf, sandboxFlags} from '../../../helpers/agents.js';
 import {makeBench, outcomes} from '../../../helpers/bench.js';
-import {listProcesses} from '../../../helpers/faults.js';
 import {listPrice, sameUsd, shell, startProvider} from '../../../helpers/provider.js';
-import {until} from '../../../helpers/wait.js';
+import {listProcesses, until} from '../../../helpers/wait.js';
 
 const realKey = 'real-key-0123456789';
 

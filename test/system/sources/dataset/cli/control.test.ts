@@ -1,11 +1,10 @@
-import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'ava';
 import {cli, outcomes, temporaryFolder} from '../../../../helpers/bench.js';
 import {hurriedHour} from '../../../../helpers/jumping-clock.js';
 import {sameUsd} from '../../../../helpers/provider.js';
-import {until} from '../../../../helpers/wait.js';
+import {listProcesses, until} from '../../../../helpers/wait.js';
 import {
 	csv,
 	from,
@@ -26,12 +25,8 @@ test('a plain run has no worker, no workspace and no database, and one of its tr
 	const running = cli('run', ...csv, ...model);
 	t.teardown(() => running.kill());
 	await until(() => count('trial-ended') === 3 && requests.length === 4);
-	const processes = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,args='], {
-		encoding: 'utf8',
-		maxBuffer: Number.POSITIVE_INFINITY,
-	}).split('\n');
 	t.deepEqual(
-		processes.filter(line => Number.parseInt(line, 10) === running.pid && line.includes('worker')),
+		listProcesses().filter(({parent, command}) => parent === running.pid && command.includes('worker')),
 		[],
 	);
 	t.deepEqual(
